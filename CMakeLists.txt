@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(lanemath VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "SIMD kernels for machine learning, behind a plain C ABI")
+
+option(BUILD_TESTING "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LANEMATH_BENCHMARKS "Build the benchmarks" OFF)
+option(LANEMATH_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Link-time optimization would mix the levels' instructions.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${LANEMATH_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(kernels)
+add_subdirectory(dispatch)
+add_subdirectory(capi)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+include(GNUInstallDirs)
+include(${PROJECT_SOURCE_DIR}/cmake/exports.cmake)
+
+file(GLOB_RECURSE cpumath_sources CONFIGURE_DEPENDS cpumath/*.cpp)
+file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM other_sources ${cpumath_sources})
+file(GLOB cpumath_exports CONFIGURE_DEPENDS exports/cpumath/*.txt)
+file(GLOB_RECURSE all_exports CONFIGURE_DEPENDS exports/*.txt)
+
+# Both libraries hold these objects.
+add_library(lanemath_cpumath OBJECT ${cpumath_sources})
+target_include_directories(lanemath_cpumath PRIVATE include)
+target_compile_options(lanemath_cpumath PRIVATE -fno-exceptions -fno-threadsafe-statics)
+
+add_library(lanemath SHARED ${other_sources})
+add_library(lanemath::lanemath ALIAS lanemath)
+target_compile_definitions(lanemath PRIVATE LANEMATH_VERSION="${PROJECT_VERSION}")
+target_include_directories(lanemath PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(lanemath PRIVATE lanemath_cpumath lanemath_dispatch)
+# OpenMP's idle threads outlive dlclose, so their code has to stay mapped.
+target_link_options(lanemath PRIVATE LINKER:-z,nodelete)
+set_target_properties(lanemath PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+lanemath_export(lanemath VERSION LANEMATH_1 LISTS ${all_exports})
+
+add_library(CpuMathNative SHARED)
+target_link_libraries(CpuMathNative PRIVATE lanemath_cpumath lanemath_resolver)
+target_link_options(CpuMathNative PRIVATE LINKER:--as-needed)
+lanemath_export(CpuMathNative LISTS ${cpumath_exports})
+
+set_target_properties(lanemath CpuMathNative PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+install(TARGETS lanemath CpuMathNative)
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,0 +1,40 @@
+// Checks that many exports share. Each refuses with a message that names the argument.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dispatch/runtime/error.h"
+
+namespace lanemath {
+
+template <class T>
+T& dereference(T* pointer, const char* name) {
+  require(pointer != nullptr, name, " is null");
+  return *pointer;
+}
+
+inline std::size_t count_of(int64_t value, const char* name, int64_t least = 0) {
+  require(value >= least, name, " is ", value, "; expected at least ", least);
+  return static_cast<std::size_t>(value);
+}
+
+// An array may be null only if it is empty.
+template <class T>
+void require_array(const T* array, std::size_t count, const char* name) {
+  require(array != nullptr || count == 0, name, " is null");
+  require(reinterpret_cast<std::uintptr_t>(array) % alignof(T) == 0, name,
+          " is not aligned for its elements of ", sizeof(T), " bytes");
+}
+
+// For a struct that starts with its own size. One that gains a field must go on taking its old
+// size.
+template <class Struct>
+Struct& sized_struct(Struct* pointer, const char* name) {
+  Struct& value = dereference(pointer, name);
+  require(value.struct_size == sizeof(Struct), name, "->struct_size is ", value.struct_size,
+          "; this release expects ", sizeof(Struct));
+  return value;
+}
+
+}  // namespace lanemath

@@ -1,0 +1,24 @@
+#include <lanemath/core.h>
+
+#include "capi/guard.h"
+#include "dispatch/runtime/error.h"
+#include "dispatch/runtime/resolver.h"
+#include "dispatch/runtime/thread_count.h"
+
+using namespace lanemath;
+
+const char* lanemath_version() { return LANEMATH_VERSION; }
+
+const char* lanemath_isa() { return name_of(active_isa().level); }
+
+const char* lanemath_last_error() { return last_error(); }
+
+lanemath_status lanemath_set_num_threads(int count) {
+  return guarded(__func__, [&] {
+    require(count >= 0 && count <= kMaxThreads, "count is ", count, "; expected 0 to ",
+            kMaxThreads);
+    set_thread_limit(count);
+  });
+}
+
+int lanemath_get_num_threads() { return thread_limit(); }

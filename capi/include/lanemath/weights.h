@@ -1,0 +1,62 @@
+/* A set of named tensors: a checkpoint, read from a .safetensors file or given in memory. */
+#ifndef LANEMATH_WEIGHTS_H
+#define LANEMATH_WEIGHTS_H
+
+#include "core.h"
+#include "tensor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct lanemath_weights lanemath_weights;
+
+typedef struct lanemath_named_tensor {
+  const char* name; /* UTF-8 */
+  lanemath_tensor tensor;
+} lanemath_named_tensor;
+
+/* What a set says about one of its tensors. The pointers last as long as the set. */
+typedef struct lanemath_tensor_info {
+  const char* name;
+  const char* dtype; /* as safetensors spells it: "F32", "BF16", "I64", "BOOL"... */
+  int64_t rank;
+  const int64_t* shape;
+  int64_t count; /* of elements */
+} lanemath_tensor_info;
+
+/* Opens a .safetensors file and checks its header. A tensor's bytes are read when asked for. */
+lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights);
+
+/* The same for a file's contents in memory. The bytes are borrowed: they must outlive the set. */
+lanemath_status lanemath_weights_from_bytes(const void* bytes, int64_t size,
+                                            lanemath_weights** weights);
+
+/* Names, shapes and strides are copied. The elements are borrowed: they must outlive the set. */
+lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tensors, int64_t count,
+                                              lanemath_weights** weights);
+
+/* Models made from the set keep working. NULL is allowed. */
+void lanemath_weights_destroy(lanemath_weights* weights);
+
+/* How many tensors the set has, and the one at `index` in the order of their names. */
+lanemath_status lanemath_weights_count(const lanemath_weights* weights, int64_t* count);
+lanemath_status lanemath_weights_at(const lanemath_weights* weights, int64_t index,
+                                    lanemath_tensor_info* info);
+
+lanemath_status lanemath_weights_find(const lanemath_weights* weights, const char* name,
+                                      lanemath_tensor_info* info);
+
+/* Converts an F16, BF16, F32 or F64 tensor of `count` elements to dense row-major floats. */
+lanemath_status lanemath_weights_read(const lanemath_weights* weights, const char* name,
+                                      float* values, int64_t count);
+
+/* The file's metadata as a JSON object of strings, "{}" if it has none. Lasts as long as the set.
+ */
+lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,21 @@
+find_package(CpuFeatures REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(nlohmann_json 3 REQUIRED)
+
+# The resolver is all that libCpuMathNative.so needs from here, so it uses no C++ runtime. Its
+# statics are first reached at load, when only one thread can be in the library.
+set(resolver_sources
+  ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cpu.cpp
+  ${CMAKE_CURRENT_SOURCE_DIR}/runtime/resolver.cpp)
+add_library(lanemath_resolver STATIC ${resolver_sources})
+target_compile_options(lanemath_resolver PRIVATE
+  -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics)
+target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels PRIVATE CpuFeatures::cpu_features)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${resolver_sources})
+add_library(lanemath_dispatch STATIC ${sources})
+target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
+target_link_libraries(lanemath_dispatch
+  PUBLIC lanemath_resolver
+  PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,0 +1,40 @@
+// Picks the level, and with it every family's table of kernels, once, when the library loads.
+#pragma once
+
+#include "dispatch/runtime/cpu.h"
+#include "kernels/table.h"
+
+namespace lanemath {
+
+struct Isa {
+  Level level;
+  Extensions extensions;
+};
+
+// The best that the CPU can run. `request` is LANEMATH_ISA, or null; it can only lower the result.
+Isa resolve(const CpuFeatures& cpu, const char* request);
+
+const Isa& active_isa();
+const char* name_of(Level level);
+
+template <class Family>
+Family table_for(Isa isa) noexcept {
+  switch (isa.level) {
+    case Level::avx512:
+      return table<Family, Level::avx512>(isa.extensions);
+    case Level::avx2:
+      return table<Family, Level::avx2>(isa.extensions);
+    case Level::sse4:
+      return table<Family, Level::sse4>(isa.extensions);
+    case Level::baseline:
+      break;
+  }
+  return table<Family, Level::baseline>(isa.extensions);
+}
+
+// A family's kernels, as in kernels<VectorKernels>.scale(a, x, n): one indirect jump, no test.
+// A library holds only the families that its exports name.
+template <class Family>
+inline const Family kernels = table_for<Family>(active_isa());
+
+}  // namespace lanemath

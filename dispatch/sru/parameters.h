@@ -1,0 +1,59 @@
+// An SRU model as plain floats: what the checkpoint reader hands to the code that packs it.
+// Every shape has been checked and every value is finite.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanemath {
+
+// The names are those of sru.SRU's constructor.
+struct SruConfig {
+  std::string prefix;
+  std::size_t input_size = 0;
+  std::size_t hidden_size = 0;
+  std::size_t num_layers = 0;
+  std::size_t projection_size = 0;
+  bool bidirectional = false;
+  bool use_tanh = false;
+  bool has_skip_term = true;
+  bool layer_norm = false;
+  bool normalize_after = false;
+  bool proj_input_to_hidden_first = false;
+  bool nn_rnn_compatible_return = false;
+
+  [[nodiscard]] std::size_t directions() const { return bidirectional ? 2 : 1; }
+  [[nodiscard]] std::size_t output_size() const { return hidden_size * directions(); }
+};
+
+// A linear map, stored whichever way round the checkpoint had it.
+struct WeightMatrix {
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  bool output_major = false;  // [outputs][inputs] as in torch.nn.Linear, else [inputs][outputs]
+  std::vector<float> values;
+};
+
+struct NormParameters {
+  std::vector<float> weight;
+  std::vector<float> bias;
+};
+
+struct SruLayerParameters {
+  std::optional<WeightMatrix> projection;
+  WeightMatrix weight;          // output j * terms + m is term m of unit j; 3 or 4 terms
+  std::vector<float> weight_c;  // v_f for every unit, then v_r
+  std::vector<float> bias;      // b_f for every unit, then b_r
+  float scale_x = 1;
+  std::optional<NormParameters> norm;
+};
+
+struct SruParameters {
+  SruConfig config;
+  std::optional<WeightMatrix> input_to_hidden;
+  std::vector<SruLayerParameters> layers;
+};
+
+}  // namespace lanemath

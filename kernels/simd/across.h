@@ -1,0 +1,43 @@
+// Operations across the lanes of a vector.
+#pragma once
+
+#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/vector.h"
+
+namespace lanemath::LANEMATH_LEVEL {
+
+// Combines the two halves of v, again and again, down to one lane.
+template <class V, class Combine>
+LANEMATH_INLINE LaneOf<V> fold_lanes(V v, Combine combine) {
+  if constexpr (kLanesOf<V> == 2) {
+    return combine(v[0], v[1]);
+  } else {
+    const auto [low, high] = split(v);
+    return fold_lanes(combine(low, high), combine);
+  }
+}
+
+template <class V>
+LANEMATH_INLINE LaneOf<V> sum_lanes(V v) {
+  return fold_lanes(v, [](auto a, auto b) -> decltype(a) { return a + b; });
+}
+
+// Whether a NaN survives depends on its lane.
+template <class V>
+LANEMATH_INLINE LaneOf<V> max_lanes(V v) {
+  return fold_lanes(v, [](auto a, auto b) { return max(a, b); });
+}
+
+// Whether a comparison of full registers held in any lane.
+template <class Mask>
+LANEMATH_INLINE bool any(Mask mask) {
+#if defined(__AVX512F__)
+  return _mm512_test_epi32_mask(bit_cast<__m512i>(mask), bit_cast<__m512i>(mask)) != 0;
+#elif defined(__AVX2__)
+  return _mm256_movemask_epi8(bit_cast<__m256i>(mask)) != 0;
+#else
+  return _mm_movemask_epi8(bit_cast<__m128i>(mask)) != 0;
+#endif
+}
+
+}  // namespace lanemath::LANEMATH_LEVEL

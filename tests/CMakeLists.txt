@@ -1,0 +1,31 @@
+find_path(CATCH2_V2_INCLUDE_DIR catch2/catch.hpp)
+find_package(Threads REQUIRED)
+
+add_library(lanemath_test_support STATIC support/main.cpp support/guarded_array.cpp)
+target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
+# Tests spend their time in the library, and Catch2 is slow to optimize.
+target_compile_options(lanemath_test_support PUBLIC -O1)
+if(CATCH2_V2_INCLUDE_DIR)
+  target_include_directories(lanemath_test_support SYSTEM PUBLIC ${CATCH2_V2_INCLUDE_DIR})
+else()
+  find_package(Catch2 3 REQUIRED)
+  target_link_libraries(lanemath_test_support PUBLIC Catch2::Catch2)
+endif()
+
+# These go through the exports of the real shared library, once at each level.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpumath/*.cpp classic/*.cpp checked/*.cpp)
+add_executable(api_tests ${sources})
+target_link_libraries(api_tests PRIVATE lanemath_test_support)
+target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+get_target_property(levels lanemath_kernels LEVELS)
+foreach(level IN LISTS levels ITEMS avx512-core)
+  add_test(NAME api.${level} COMMAND api_tests)
+  set_tests_properties(api.${level} PROPERTIES ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
+endforeach()
+
+# These reach what the exports hide.
+file(GLOB sources CONFIGURE_DEPENDS dispatch/*.cpp)
+add_executable(dispatch_tests ${sources})
+target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_dispatch)
+add_test(NAME dispatch COMMAND dispatch_tests)

@@ -1,0 +1,31 @@
+#include <lanemath/core.h>
+
+#include <string>
+#include <thread>
+
+#include "tests/support/catch.h"
+#include "tests/support/threads.h"
+
+using namespace lanemath::test;
+
+TEST_CASE("the thread count can be set, and restored to its default", "[core]") {
+  const int initial = lanemath_get_num_threads();
+  REQUIRE(initial >= 1);
+  {
+    const ScopedThreads threads(7);
+    CHECK(lanemath_get_num_threads() == 7);
+    CHECK(lanemath_set_num_threads(-1) == LANEMATH_INVALID_ARGUMENT);
+    CHECK(lanemath_set_num_threads(1025) == LANEMATH_INVALID_ARGUMENT);
+    CHECK(lanemath_get_num_threads() == 7);
+  }
+  CHECK(lanemath_get_num_threads() == initial);
+}
+
+TEST_CASE("each thread has its own error text", "[core]") {
+  REQUIRE(lanemath_set_num_threads(-3) == LANEMATH_INVALID_ARGUMENT);
+  std::string elsewhere = "unset";
+  std::thread([&] { elsewhere = lanemath_last_error(); }).join();
+  CHECK(elsewhere.empty());
+  CHECK(std::string(lanemath_last_error()) ==
+        "lanemath_set_num_threads: count is -3; expected 0 to 1024");
+}

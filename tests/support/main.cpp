@@ -1,0 +1,20 @@
+#define CATCH_CONFIG_RUNNER
+
+#include <lanemath/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#include "tests/support/catch.h"
+
+int main(int argc, char** argv) {
+  constexpr int kSkipped = 77;
+  const char* wanted = std::getenv("LANEMATH_ISA");
+  if (wanted != nullptr && !std::string_view(wanted).starts_with(lanemath_isa())) {
+    std::printf("skipped: this CPU cannot run %s\n", wanted);
+    return kSkipped;
+  }
+  // Catch2 returns the number of failures, which could be mistaken for a skip.
+  return Catch::Session().run(argc, argv) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
