@@ -12,6 +12,7 @@
 #include "activation.h"
 #include "core.h"
 #include "linear.h"
+#include "optimizer.h"
 #include "sru.h"
 #include "tensor.h"
 #include "weights.h"
