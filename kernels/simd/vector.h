@@ -9,7 +9,14 @@
 // and it might be the AVX-512 one.
 #pragma once
 
+// GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 
 #include <type_traits>
 
