@@ -51,6 +51,13 @@ class Arena {
   // What a block of any alignment needs for the arrays taken so far.
   [[nodiscard]] std::size_t size() const { return used_ + kCacheLine; }
 
+  template <class LayOut>
+  static std::size_t measure(const LayOut& lay_out) {
+    Arena arena;
+    lay_out(arena);
+    return arena.size();
+  }
+
  private:
   std::byte* base_ = nullptr;
   std::size_t used_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 
 #include "dispatch/runtime/error.h"
 
@@ -37,6 +38,23 @@ struct Range {
   std::size_t end;
 
   [[nodiscard]] std::size_t size() const { return end - begin; }
+};
+
+// Walks a range in blocks of `size`; the last may be shorter.
+//   for (const Range block : Blocks({0, n}, 64))
+class Blocks {
+ public:
+  Blocks(Range range, std::size_t size) : left_(range), size_(size) {}
+
+  [[nodiscard]] Blocks begin() const { return *this; }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return left_.begin >= left_.end; }
+  Range operator*() const { return {left_.begin, std::min(left_.begin + size_, left_.end)}; }
+  void operator++() { left_.begin += size_; }
+
+ private:
+  Range left_;
+  std::size_t size_;
 };
 
 // Part `index` of [0, n) cut into `parts` nearly equal ranges that start on multiples of `grain`.

@@ -33,4 +33,13 @@ std::size_t threads_worth(double microseconds) {
   return static_cast<std::size_t>(std::min<double>(microseconds / kLeastShare, thread_limit()));
 }
 
+double product_microseconds(std::size_t rows, std::size_t inputs, std::size_t outputs) {
+  constexpr double kMultiplicationsPerMicrosecond = 1e5;
+  constexpr double kRowsWorthOfFetching = 3;
+  constexpr double kInputsWorthOfFinishing = 16;
+  return (static_cast<double>(rows) + kRowsWorthOfFetching) *
+         (static_cast<double>(inputs) + kInputsWorthOfFinishing) * static_cast<double>(outputs) /
+         kMultiplicationsPerMicrosecond;
+}
+
 }  // namespace lanemath

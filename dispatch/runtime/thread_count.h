@@ -14,4 +14,7 @@ int thread_limit();
 // As many threads as work of about this length on one thread can keep usefully busy.
 std::size_t threads_worth(double microseconds);
 
+// A rough time for one thread to multiply `rows` rows of floats by a matrix that it has to fetch.
+double product_microseconds(std::size_t rows, std::size_t inputs, std::size_t outputs);
+
 }  // namespace lanemath

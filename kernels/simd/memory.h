@@ -19,6 +19,9 @@ LANEMATH_INLINE void store(V v, LaneOf<V>* to) {
   *reinterpret_cast<Unaligned*>(to) = v;
 }
 
+// Only a hint, so the address need not be valid.
+LANEMATH_INLINE void prefetch_to_l2(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 #ifdef __AVX512F__
 
 // A mask of the first `count` lanes, for count < 64.

@@ -1,0 +1,247 @@
+// Packing the weights would cost more than a short call does, so the roles are swapped: the weights
+// are the side of the product that is broadcast, read where they lie, and the inputs are the side
+// in vectors, with a column for each step of each sequence.
+//
+// A chunk of columns stays in L2 while the weights pass over it, a block of units at a time, and
+// each block's gates follow its products at once. Threads take different units or different
+// sequences, and never wait for each other.
+#include "dispatch/sru/classic.h"
+
+#include <algorithm>
+#include <array>
+
+#include "dispatch/runtime/float_mode.h"
+#include "dispatch/runtime/memory.h"
+#include "dispatch/runtime/resolver.h"
+#include "dispatch/runtime/team.h"
+#include "dispatch/runtime/thread_count.h"
+#include "kernels/gemm.h"
+#include "kernels/sru.h"
+#include "kernels/transpose.h"
+
+namespace lanemath {
+namespace {
+
+constexpr size_t kBlockUnits = 2 * kTileRowsMultiple;
+constexpr size_t kPanelColumns = 48;  // a whole number of tiles at every level
+constexpr size_t kMostColumns = 4 * kPanelColumns;
+constexpr size_t kLineFloats = kCacheLine / sizeof(float);
+
+enum Term { kCandidate, kForget, kReset, kSkip, kTermCount };
+
+struct Plan {
+  size_t threads;
+  bool split_by_sequence;
+  bool as_row_products;
+  size_t chunk_sequences;
+  size_t chunk_steps;
+  size_t column_stride;
+};
+
+// The number of steps, up to `most`, whose columns leave the fewest lanes of a vector empty.
+size_t steps_that_fill_vectors(size_t sequences, size_t most, size_t lanes) {
+  const auto filled = [=](size_t steps) {
+    return static_cast<double>(steps * sequences) /
+           static_cast<double>(round_up(steps * sequences, lanes));
+  };
+  size_t best = most;
+  for (size_t steps = most; steps > most / 2; --steps) {
+    best = filled(steps) > filled(best) ? steps : best;
+  }
+  return best;
+}
+
+// Dot products waste no lanes, but each ends with a sum across its vector.
+bool row_products_are_cheaper(size_t columns, size_t inputs, size_t lanes) {
+  constexpr size_t kSumAcrossCost = 8;
+  return columns <= kPanelColumns &&
+         columns * (divide_up(inputs, lanes) + kSumAcrossCost) < divide_up(columns, lanes) * inputs;
+}
+
+Plan make_plan(const ClassicSru& call) {
+  const size_t lanes = kernels<GemmKernels<float>>.lanes;
+  const size_t columns = call.steps * call.batch;
+  const size_t fit_in_cache = cache_sizes().l2 / 2 / (call.inputs * sizeof(float));
+  const size_t most_columns =
+      std::clamp(fit_in_cache / kPanelColumns * kPanelColumns, kPanelColumns, kMostColumns);
+
+  Plan plan{};
+  plan.as_row_products = row_products_are_cheaper(columns, call.inputs, lanes);
+  plan.chunk_sequences = std::min(call.batch, even_block(call.batch, most_columns, kLineFloats));
+  plan.chunk_steps = columns <= most_columns
+                         ? call.steps
+                         : steps_that_fill_vectors(
+                               plan.chunk_sequences,
+                               std::min(call.steps, most_columns / plan.chunk_sequences), lanes);
+  plan.column_stride = round_up(plan.chunk_steps * plan.chunk_sequences, kLineFloats);
+
+  plan.threads = threads_worth(product_microseconds(columns, call.inputs, 3 * call.units));
+  plan.split_by_sequence = call.batch >= 2 * kPanelColumns * plan.threads;
+  if (!plan.split_by_sequence) {
+    plan.threads = std::min(plan.threads, divide_up(call.units, kLineFloats));
+  }
+  return plan;
+}
+
+// One thread's share of a call.
+class Worker {
+ public:
+  Worker(const ClassicSru& call, const Plan& plan, Arena& arena)
+      : call_(call),
+        plan_(plan),
+        inputs_(arena.take<float>(call.inputs * plan.column_stride)),
+        state_(arena.take<float>(call.units * plan.chunk_sequences)),
+        products_(arena.take<float>(kBlockUnits * plan.column_stride)) {
+    for (float*& term : terms_) {
+      term = arena.take<float>(kBlockUnits * plan.column_stride);
+    }
+  }
+
+  void run(Range units, Range sequences) const {
+    for (const Range group : Blocks(sequences, plan_.chunk_sequences)) {
+      for (const Range steps : Blocks({0, call_.steps}, plan_.chunk_steps)) {
+        const Chunk chunk{steps, group};
+        gather_inputs(chunk);
+        for (const Range block : Blocks(units, kBlockUnits)) {
+          run_block(chunk, block);
+        }
+      }
+    }
+  }
+
+ private:
+  struct Chunk {
+    Range steps;
+    Range sequences;
+
+    [[nodiscard]] size_t columns() const { return steps.size() * sequences.size(); }
+  };
+
+  // A batch too small to fill a vector: the gates then take a block's units as one long run.
+  [[nodiscard]] bool is_narrow() const { return call_.batch < kernels<GemmKernels<float>>.lanes; }
+
+  // Part of an array laid out as [step][width][batch].
+  template <class T>
+  [[nodiscard]] Grid<T> part(T* array, size_t width, Chunk chunk, size_t first) const {
+    const size_t step = width * call_.batch;
+    return {array + chunk.steps.begin * step + first * call_.batch + chunk.sequences.begin, step,
+            call_.batch};
+  }
+
+  void gather_inputs(Chunk chunk) const {
+    const Grid<const float> x = part(call_.x, call_.inputs, chunk, 0);
+    const size_t sequences = chunk.sequences.size();
+    const auto transpose = kernels<TransposeKernels>.transpose;
+    if (!plan_.as_row_products) {
+      transpose(chunk.steps.size(), call_.inputs, sequences, x,
+                {inputs_, plan_.column_stride, sequences});
+    } else if (call_.batch == 1) {
+      std::copy_n(x.data, chunk.columns() * call_.inputs, inputs_);
+    } else {
+      for (size_t t = 0; t < chunk.steps.size(); ++t) {
+        transpose(call_.inputs, sequences, 1, {x.data + t * x.outer, x.inner, 1},
+                  {inputs_ + t * sequences * call_.inputs, call_.inputs, 1});
+      }
+    }
+  }
+
+  // Multiplies a block of one weight matrix by the chunk.
+  [[nodiscard]] Grid<const float> compute(Term term, const float* weights, Chunk chunk,
+                                          Range block) const {
+    const GemmKernels<float>& gemm = kernels<GemmKernels<float>>;
+    const Rows<const float> w{weights + block.begin * call_.inputs, call_.inputs};
+    const Rows<float> by_unit{is_narrow() ? products_ : terms_[term], plan_.column_stride};
+    if (plan_.as_row_products) {
+      gemm.multiply_rows(
+          {block.size(), chunk.columns(), call_.inputs, w, {inputs_, call_.inputs}, by_unit});
+    } else {
+      const Strips<float> x{inputs_, gemm.lanes, plan_.column_stride};
+      gemm.multiply({block.size(), chunk.columns(), call_.inputs, w, x, {}, by_unit});
+    }
+
+    const size_t sequences = chunk.sequences.size();
+    if (!is_narrow()) {
+      return {by_unit.data, sequences, by_unit.stride};
+    }
+    const Grid<float> by_step{terms_[term], block.size() * sequences, sequences};
+    kernels<TransposeKernels>.transpose(block.size(), chunk.steps.size(), sequences,
+                                        {by_unit.data, by_unit.stride, sequences}, by_step);
+    return {by_step.data, by_step.outer, by_step.inner};
+  }
+
+  void run_block(Chunk chunk, Range block) const {
+    const size_t sequences = chunk.sequences.size();
+    const size_t first_cell = block.begin * call_.batch + chunk.sequences.begin;
+    const auto cells_of = [&](const float* array) {
+      return Rows<const float>{array == nullptr ? nullptr : array + first_cell, call_.batch};
+    };
+    const Rows<float> state{state_ + block.begin * sequences, sequences};
+
+    ClassicCells cells{};
+    cells.steps = chunk.steps.size();
+    cells.rows = is_narrow() ? 1 : block.size();
+    cells.width = is_narrow() ? block.size() * sequences : sequences;
+    cells.candidate = compute(kCandidate, call_.w_x, chunk, block);
+    cells.forget = compute(kForget, call_.w_f, chunk, block);
+    cells.forget_bias = cells_of(call_.b_f);
+    cells.c_before =
+        chunk.steps.begin == 0 ? cells_of(call_.c_0) : Rows<const float>{state.data, state.stride};
+    cells.c_after = state;
+
+    if (call_.return_sequences || chunk.steps.end == call_.steps) {
+      cells.reset = compute(kReset, call_.w_r, chunk, block);
+      cells.reset_bias = cells_of(call_.b_r);
+      cells.skip = call_.w_skip == nullptr ? part(call_.x, call_.inputs, chunk, block.begin)
+                                           : compute(kSkip, call_.w_skip, chunk, block);
+      // With a stride of 0 the steps overwrite each other, and the last one stays.
+      cells.h = call_.return_sequences ? part(call_.h, call_.units, chunk, block.begin)
+                                       : Grid<float>{call_.h + first_cell, 0, call_.batch};
+    }
+    kernels<SruKernels>.run_classic(cells);
+  }
+
+  const ClassicSru& call_;
+  const Plan& plan_;
+  float* inputs_;
+  float* state_;
+  float* products_;
+  std::array<float*, kTermCount> terms_{};
+};
+
+void run_on_threads(const ClassicSru& call) {
+  const Plan plan = make_plan(call);
+  const size_t bytes_each = Arena::measure([&](Arena& arena) { Worker(call, plan, arena); });
+  const Buffer<std::byte> memory(bytes_each * plan.threads);
+
+  // A state that decays through a silence would otherwise reach the slow denormal numbers.
+  const ScopedFloatMode mode(ScopedFloatMode::flushing_denormals());
+  in_parallel(plan.threads, [&](Member member) {
+    Arena arena(memory.data() + member.index * bytes_each);
+    const Worker worker(call, plan, arena);
+    if (plan.split_by_sequence) {
+      worker.run({0, call.units}, member.share_of(call.batch, kLineFloats));
+    } else {
+      worker.run(member.share_of(call.units, kLineFloats / 2), {0, call.batch});
+    }
+  });
+}
+
+}  // namespace
+
+void run_classic_sru(const ClassicSru& call, void* scratch) {
+  const size_t cells = call.units * call.batch;
+  const size_t outputs = call.return_sequences ? call.steps * cells : cells;
+  const auto overwrites = [&](const float* input, size_t count) {
+    return overlap(call.h, outputs * sizeof(float), input, count * sizeof(float));
+  };
+  if (!overwrites(call.x, call.steps * call.inputs * call.batch) && !overwrites(call.c_0, cells)) {
+    run_on_threads(call);
+    return;
+  }
+  ClassicSru staged = call;
+  staged.h = Arena(scratch).take<float>(outputs);
+  run_on_threads(staged);
+  std::copy_n(staged.h, outputs, call.h);
+}
+
+}  // namespace lanemath

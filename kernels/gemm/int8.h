@@ -1,0 +1,116 @@
+// Products in int8. Each column of weights and each row of inputs is scaled to -127..127, and its
+// scale follows it in memory. A word of weights holds four inputs'. The integer sums are exact, so
+// both formats here give the same bits.
+#pragma once
+
+#include "kernels/gemm/tile.h"
+#include "kernels/map.h"
+#include "kernels/simd/across.h"
+#include "kernels/simd/narrow.h"
+
+namespace lanemath::LANEMATH_LEVEL {
+
+inline constexpr float kInt8Limit = 127;
+
+// The floor keeps the quotient finite when everything is zero.
+template <class V>
+LANEMATH_INLINE V quantizing_factor(V largest) {
+  return kInt8Limit / max(V{} + 1e-30F, largest);
+}
+
+LANEMATH_INLINE Ints quantize(Floats v, Floats factor) { return convert<Ints>(round(v * factor)); }
+
+// Infinity or NaN if the row has one, which then spoils the row's results through its scale.
+inline float largest_magnitude(const float* x, size_t n) {
+  // As integers, magnitudes keep their order and NaN is above them all.
+  Ints largest{};
+  for_each_vector<float>(n,
+                         [&](auto at) { largest = max(largest, bit_cast<Ints>(abs(at.load(x)))); });
+  return bit_cast<float>(max_lanes(largest));
+}
+
+// Narrow is the type of a converted input, and `zero` stands for 0 in it.
+// Input i of a word's four has its weight in the byte `byte_of_input...[i]`.
+template <class Narrow, int32_t zero, int... byte_of_input>
+struct Int8Layout {
+  using Word = float;
+  using Sum = Ints;
+  static constexpr size_t kGroup = 4;
+  static constexpr size_t kParts = sizeof(Narrow);
+  static constexpr size_t kRowTrailer = 1;    // the scale
+  static constexpr size_t kStripTrailer = 2;  // the scales, then the sums that zero inputs give
+
+  static void pack_strip(const float* weights, size_t depth, float* strip) {
+    Floats largest{};
+    for (size_t i = 0; i < depth * kGroup; ++i) {
+      largest = max(largest, abs(load(weights + i * kLanes<float>)));
+    }
+    const Floats factor = quantizing_factor(largest);
+
+    constexpr int kBytes[] = {byte_of_input...};
+    Ints total{};
+    for (size_t k = 0; k < depth; ++k, strip += kLanes<float>) {
+      Vec<uint32_t> word{};
+      for (const int byte : kBytes) {
+        const Ints weight = quantize(load(weights), factor);
+        word |= bit_cast<Vec<uint32_t>>(weight & 0xFF) << (8 * byte);
+        total += weight;
+        weights += kLanes<float>;
+      }
+      store(bit_cast<Floats>(word), strip);
+    }
+    store(1.0F / factor, strip);
+    store(bit_cast<Floats>(total * zero), strip + kLanes<float>);
+  }
+
+  static void convert_row(const float* x, size_t n, float* row) {
+    const float factor = quantizing_factor(largest_magnitude(x, n));
+    auto* bytes = reinterpret_cast<uint8_t*>(row);
+    for_each_vector<float>(n, [=](auto at) {
+      const Ints wide = quantize(at.load(x), broadcast(factor)) ^ zero;
+      const auto narrow = convert<Vec<Narrow, kLanes<float>>>(wide);
+      __builtin_memcpy(bytes + at.index * sizeof(Narrow), &narrow, sizeof narrow);
+    });
+    row[(n + kGroup - 1) / kGroup * kParts] = 1.0F / factor;
+  }
+
+  LANEMATH_INLINE static Floats finish(Ints sum, const float* a_end, const float* b_end) {
+    if constexpr (zero != 0) {
+      // Unsigned, because the sum may have wrapped on its way here.
+      using Wrapping = Vec<uint32_t>;
+      sum =
+          bit_cast<Ints>(bit_cast<Wrapping>(sum) - bit_cast<Wrapping>(load(b_end + kLanes<float>)));
+    }
+    return convert<Floats>(sum) * load(b_end) * *a_end;
+  }
+};
+
+// For any CPU: widens both sides to int16. The instruction that takes bytes would saturate.
+struct WidenedInt8 : Int8Layout<int16_t, 0, 0, 2, 1, 3> {
+  LANEMATH_INLINE static Floats unpack(Floats b, size_t part) {
+    auto pairs = bit_cast<Vec<uint16_t>>(b);
+    if (part == 0) {
+      pairs <<= 8;
+    }
+    return bit_cast<Floats>(bit_cast<Vec<int16_t>>(pairs) >> 8);
+  }
+
+  LANEMATH_INLINE static Ints accumulate(Floats a, Floats b, Ints sum) {
+    return sum + dot_int16_pairs(bit_cast<Ints>(a), bit_cast<Ints>(b));
+  }
+};
+
+#ifdef __AVX512F__
+
+// VNNI takes one side unsigned, so the inputs are shifted up by 128.
+struct NativeInt8 : Int8Layout<uint8_t, 128, 0, 1, 2, 3> {
+  LANEMATH_INLINE static Floats unpack(Floats b, size_t /*part*/) { return b; }
+
+  LANEMATH_INLINE static Ints accumulate(Floats a, Floats b, Ints sum) {
+    return add_byte_quads(bit_cast<Ints>(a), bit_cast<Ints>(b), sum);
+  }
+};
+
+#endif
+
+}  // namespace lanemath::LANEMATH_LEVEL

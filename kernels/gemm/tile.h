@@ -1,0 +1,169 @@
+// The micro-kernel, and the loops that cover a product with it.
+//
+// A tile keeps rows x strips vectors of sums in registers. Each step loads one vector from each
+// strip of b and broadcasts one word from each row of a, so it does rows * strips multiplications
+// for rows + strips loads.
+//
+// A Format says what the words mean. A word is as wide as an element of the result, and may hold
+// several narrower numbers that are neighbours in depth. Its members are:
+//   Word                       the type of the words and of the result
+//   Sum                        the vector that accumulates
+//   kParts                     the multiplications that use up a word of b; a has a word for each
+//   unpack(b, part)            the operand that this part takes from b
+//   accumulate(a, b, sum)      sum + a * b
+//   finish(sum, a_end, b_end)  the result, given what follows the row of a and the strip of b
+#pragma once
+
+#include <utility>
+
+#include "kernels/gemm.h"
+#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/memory.h"
+
+namespace lanemath::LANEMATH_LEVEL {
+
+// Numbers that are multiplied as they are.
+template <class T>
+struct PlainFormat {
+  using Word = T;
+  using Sum = Vec<T>;
+  static constexpr size_t kParts = 1;
+
+  LANEMATH_INLINE static Vec<T> unpack(Vec<T> b, size_t /*part*/) { return b; }
+  LANEMATH_INLINE static Sum accumulate(Vec<T> a, Vec<T> b, Sum sum) { return mul_add(a, b, sum); }
+  LANEMATH_INLINE static Vec<T> finish(Sum sum, const T* /*a_end*/, const T* /*b_end*/) {
+    return sum;
+  }
+};
+
+inline constexpr size_t kTileRows = kRegisters == 32 ? 8 : 6;
+inline constexpr size_t kTileStrips = kRegisters == 32 ? 4 : 6;
+static_assert(kTileRowsMultiple % kTileRows == 0);
+
+// A strip takes a register for b and one for each row's sum. Two are left for a and a product.
+constexpr size_t strips_beside(size_t rows) {
+  return min(kTileStrips, (kRegisters - 2) / (rows + 1));
+}
+
+// Out of line, because it is rare and every tile shape would carry a copy for each row.
+template <class T>
+[[gnu::noinline]] void store_partial_column(const Vec<T>* results, size_t rows, size_t count,
+                                            Rows<const T> addend, Rows<T> c) {
+  for (size_t r = 0; r < rows; ++r) {
+    Vec<T> result = results[r];
+    if (addend.data != nullptr) {
+      result += load_first(addend.data + r * addend.stride, count);
+    }
+    store_first(result, c.data + r * c.stride, count);
+  }
+}
+
+// Writes one strip's results for a tile's rows, from c[row][column] down.
+template <class T, size_t rows>
+LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, size_t row,
+                                  size_t column, bool is_last_strip) {
+  const Rows<T> c{p.c.data + row * p.c.stride + column, p.c.stride};
+  Rows<const T> addend = p.addend;
+  if (addend.data != nullptr) {
+    addend.data += row * addend.stride + column;
+  }
+  if (is_last_strip && p.columns - column < kLanes<T>) {
+    store_partial_column<T>(results, rows, p.columns - column, addend, c);
+    return;
+  }
+  if (addend.data != nullptr) {
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < rows; ++r) {
+      results[r] += load(addend.data + r * addend.stride);
+    }
+  }
+  LANEMATH_UNROLL
+  for (size_t r = 0; r < rows; ++r) {
+    store(results[r], c.data + r * c.stride);
+  }
+}
+
+// Computes the tile whose corner is c[row][column]. Meanwhile it asks for the memory at `upcoming`,
+// a vector for each step, so that a later tile does not wait for it.
+template <class Format, size_t rows, size_t strips, class T = typename Format::Word>
+void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upcoming) {
+  const T* a = p.a.data + row * p.a.stride;
+  const T* b = p.b.data + column / kLanes<T> * p.b.stride;
+
+  typename Format::Sum sums[strips][rows] = {};
+  for (size_t k = p.depth; k > 0; --k) {
+    prefetch_to_l2(upcoming);
+    LANEMATH_UNROLL
+    for (size_t part = 0; part < Format::kParts; ++part) {
+      Vec<T> operands[strips];
+      LANEMATH_UNROLL
+      for (size_t s = 0; s < strips; ++s) {
+        operands[s] = Format::unpack(load(b + s * p.b.stride), part);
+      }
+      LANEMATH_UNROLL
+      for (size_t r = 0; r < rows; ++r) {
+        const Vec<T> factor = broadcast(a[r * p.a.stride + part]);
+        LANEMATH_UNROLL
+        for (size_t s = 0; s < strips; ++s) {
+          sums[s][r] = Format::accumulate(factor, operands[s], sums[s][r]);
+        }
+      }
+    }
+    a += Format::kParts;
+    b += p.b.step;
+    upcoming += kLanes<T>;
+  }
+
+  LANEMATH_UNROLL
+  for (size_t s = 0; s < strips; ++s) {
+    Vec<T> results[rows];
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < rows; ++r) {
+      results[r] = Format::finish(sums[s][r], a + r * p.a.stride, b + s * p.b.stride);
+    }
+    store_column<T>(results, p, row, column + s * kLanes<T>, s == strips - 1);
+  }
+}
+
+// Every tile shape that fits the registers, as of_shape[(rows - 1) * kTileStrips + strips - 1].
+template <class Format, class Shapes = std::make_index_sequence<kTileRows * kTileStrips>>
+struct Tiles;
+
+template <class Format, size_t... shape>
+struct Tiles<Format, std::index_sequence<shape...>> {
+  template <size_t rows, size_t strips>
+  static constexpr auto kTile = multiply_tile<Format, rows, min(strips, strips_beside(rows))>;
+
+  static constexpr decltype(kTile<1, 1>) of_shape[] = {
+      kTile<shape / kTileStrips + 1, shape % kTileStrips + 1>...};
+};
+
+// The next cut of `left` items, at most `most`. The last two are evened out, since a sliver of a
+// tile has too few sums to keep the multipliers busy.
+constexpr size_t next_cut(size_t left, size_t most) {
+  if (left <= most) {
+    return left;
+  }
+  return left < 2 * most ? (left + 1) / 2 : most;
+}
+
+// Takes a panel of strips at a time down all the rows, so that b is read from afar only once.
+template <class Format, class T = typename Format::Word>
+void multiply(const Product<T>& p) {
+  const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
+  const size_t widest = strips_beside(min(p.rows, kTileRows));
+  for (size_t strip = 0; strip < strip_count;) {
+    const size_t strips = next_cut(strip_count - strip, widest);
+    for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
+      const size_t rows = next_cut(p.rows - row, kTileRows);
+      // The first tiles each fetch a strip of the next panel.
+      const size_t upcoming = tile < strips ? strip + strips + tile : strip;
+      Tiles<Format>::of_shape[(rows - 1) * kTileStrips + strips - 1](
+          p, row, strip * kLanes<T>, p.b.data + upcoming * p.b.stride);
+      row += rows;
+    }
+    strip += strips;
+  }
+}
+
+}  // namespace lanemath::LANEMATH_LEVEL

@@ -1,0 +1,14 @@
+// Shuffles of four floats, a width that every level has.
+#pragma once
+
+#include "kernels/simd/vector.h"
+
+namespace lanemath::LANEMATH_LEVEL {
+
+using Quad = Vec<float, 4>;
+
+LANEMATH_INLINE void transpose_quads(Quad (&rows)[4]) {
+  _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+}
+
+}  // namespace lanemath::LANEMATH_LEVEL
