@@ -1,0 +1,129 @@
+#include "dispatch/optimizer/step.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "dispatch/optimizer/repeats.h"
+#include "dispatch/runtime/memory.h"
+#include "dispatch/runtime/resolver.h"
+#include "dispatch/runtime/team.h"
+#include "dispatch/runtime/thread_count.h"
+
+namespace lanemath {
+namespace {
+
+// Steps n elements from `first` on, with the gradient that starts at `grad`.
+template <class T>
+void step_part(const UpdateRule<T>& rule, StepArrays<T> arrays, std::size_t first, std::size_t n,
+               const T* grad) {
+  const auto from_first = [=](T* array) { return array == nullptr ? nullptr : array + first; };
+  const StepArrays<T> part = {
+      arrays.values + first, grad, {from_first(arrays.state[0]), from_first(arrays.state[1])}};
+  rule.kernel(rule.factors, part, n);
+}
+
+template <class T>
+std::size_t threads_for(const UpdateRule<T>& rule, std::size_t elements) {
+  constexpr double kBytesPerMicrosecond = 100e3;
+  const double bytes = static_cast<double>(elements) * sizeof(T) * (2 + rule.states);
+  return threads_worth(bytes / kBytesPerMicrosecond);
+}
+
+template <class T>
+bool share_memory(std::span<const Parameter<T>> parameters) {
+  using Extent = std::pair<std::uintptr_t, std::uintptr_t>;
+  std::vector<Extent> extents;
+  extents.reserve(4 * parameters.size());
+  for (const auto& [arrays, size] : parameters) {
+    const T* const starts[] = {arrays.values, arrays.grad, arrays.state[0], arrays.state[1]};
+    for (const T* start : starts) {
+      if (start != nullptr && size != 0) {
+        const auto begin = reinterpret_cast<std::uintptr_t>(start);
+        extents.emplace_back(begin, begin + size * sizeof(T));
+      }
+    }
+  }
+  std::sort(extents.begin(), extents.end());
+  const auto collide = [](const Extent& a, const Extent& b) { return a.second > b.first; };
+  return std::adjacent_find(extents.begin(), extents.end(), collide) != extents.end();
+}
+
+// Steps a range of the elements of all the parameters, laid end to end.
+template <class T>
+void step_range(const UpdateRule<T>& rule, std::span<const Parameter<T>> parameters, Range range) {
+  std::size_t start = 0;
+  for (const auto& [arrays, size] : parameters) {
+    const std::size_t begin = std::max(range.begin, start);
+    const std::size_t end = std::min(range.end, start + size);
+    if (begin < end) {
+      step_part(rule, arrays, begin - start, end - begin, arrays.grad + (begin - start));
+    }
+    start += size;
+  }
+}
+
+// Steps the row that starts at `first` with the sum of the gradients from `position` on.
+template <class T>
+void step_repeated_row(const UpdateRule<T>& rule, const StepArrays<T>& table, std::size_t width,
+                       std::size_t first, const Repeats& repeats, std::size_t position) {
+  constexpr std::size_t kBlock = 512;
+  alignas(kCacheLine) T sum[kBlock];
+  for (std::size_t column = 0; column < width; column += kBlock) {
+    const std::size_t n = std::min(kBlock, width - column);
+    const T* so_far = table.grad + position * width + column;
+    for (std::size_t k = repeats.next(position); k != Repeats::kNone; k = repeats.next(k)) {
+      kernels<OptimizerKernels<T>>.add(so_far, table.grad + k * width + column, sum, n);
+      so_far = sum;
+    }
+    step_part(rule, table, first + column, n, so_far);
+  }
+}
+
+}  // namespace
+
+template <class T>
+void step_parameters(const UpdateRule<T>& rule, std::span<const Parameter<T>> parameters) {
+  // For shorter tensors, checking that they lie apart takes what the threads would save.
+  constexpr std::size_t kLeastMeanSize = 4096;
+  std::size_t total = 0;
+  for (const Parameter<T>& parameter : parameters) {
+    total += parameter.size;
+  }
+  std::size_t threads = threads_for(rule, total);
+  if (threads > 1 && (total / parameters.size() < kLeastMeanSize || share_memory(parameters))) {
+    threads = 1;
+  }
+  in_parallel(threads, [&](Member member) {
+    step_range(rule, parameters, member.share_of(total, kCacheLine));
+  });
+}
+
+template <class T>
+void step_rows(const UpdateRule<T>& rule, const StepArrays<T>& table, std::size_t width,
+               std::span<const int64_t> rows) {
+  const Repeats repeats(rows);
+  in_parallel(threads_for(rule, rows.size() * width), [&](Member member) {
+    const Range share = member.share_of(rows.size());
+    for (std::size_t position = share.begin; position < share.end; ++position) {
+      if (!repeats.is_first(position)) {
+        continue;
+      }
+      const std::size_t first = static_cast<std::size_t>(rows[position]) * width;
+      if (repeats.next(position) == Repeats::kNone) {
+        step_part(rule, table, first, width, table.grad + position * width);
+      } else {
+        step_repeated_row(rule, table, width, first, repeats, position);
+      }
+    }
+  });
+}
+
+template void step_parameters(const UpdateRule<float>&, std::span<const Parameter<float>>);
+template void step_parameters(const UpdateRule<double>&, std::span<const Parameter<double>>);
+template void step_rows(const UpdateRule<float>&, const StepArrays<float>&, std::size_t,
+                        std::span<const int64_t>);
+template void step_rows(const UpdateRule<double>&, const StepArrays<double>&, std::size_t,
+                        std::span<const int64_t>);
+
+}  // namespace lanemath
