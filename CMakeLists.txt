@@ -29,3 +29,7 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(LANEMATH_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
