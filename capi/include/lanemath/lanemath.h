@@ -10,6 +10,7 @@
 #define LANEMATH_LANEMATH_H
 
 #include "activation.h"
+#include "blas.h"
 #include "core.h"
 #include "linear.h"
 #include "optimizer.h"
