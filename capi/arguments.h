@@ -5,6 +5,8 @@
 #include <cstdint>
 
 #include "dispatch/runtime/error.h"
+#include "dispatch/runtime/memory.h"
+#include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
 
@@ -27,6 +29,25 @@ void require_array(const T* array, std::size_t count, const char* name) {
           " is not aligned for its elements of ", sizeof(T), " bytes");
 }
 
+struct NamedBytes {
+  const char* name;
+  const void* data;
+  std::size_t size;
+};
+
+// The memory of a dense array with these extents.
+template <class T, class... Extents>
+NamedBytes checked_array(const char* name, const T* array, Extents... extents) {
+  const std::size_t size = checked_product(name, extents..., sizeof(T));
+  require_array(array, size, name);
+  return {name, array, size};
+}
+
+inline void require_apart(NamedBytes output, NamedBytes other) {
+  require(!overlap(output.data, output.size, other.data, other.size), output.name, " overlaps ",
+          other.name);
+}
+
 // For a struct that starts with its own size. One that gains a field must go on taking its old
 // size.
 template <class Struct>
@@ -35,6 +56,11 @@ Struct& sized_struct(Struct* pointer, const char* name) {
   require(value.struct_size == sizeof(Struct), name, "->struct_size is ", value.struct_size,
           "; this release expects ", sizeof(Struct));
   return value;
+}
+
+template <class Options>
+Options options_or_defaults(const Options* options) {
+  return options == nullptr ? Options{} : sized_struct(options, "options");
 }
 
 }  // namespace lanemath

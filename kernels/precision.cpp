@@ -9,8 +9,6 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-static_assert(kRowSlack >= kLanes<float>);
-
 void copy_floats(const float* from, size_t n, float* to) {
   __builtin_memcpy(to, from, n * sizeof(float));
 }

@@ -17,13 +17,11 @@ struct PrecisionFormat {
   // Packs a strip from `depth * group` vectors, each holding one input's weights.
   void (*pack_strip)(const float* weights, size_t depth, float* strip);
 
-  // Converts n inputs. It may write up to kRowSlack words past the row's end.
+  // Converts n inputs. It writes whole vectors, so the row needs room for whole cache lines.
   void (*convert_row)(const float* x, size_t n, float* row);
 
   void (*multiply)(const Product<float>& product);
 };
-
-inline constexpr size_t kRowSlack = 16;
 
 // With more inputs than this, a sum of int8 products could overflow.
 inline constexpr size_t kMaxInt8Inputs = 131072;

@@ -11,6 +11,7 @@
 namespace lanemath {
 
 inline constexpr std::size_t kCacheLine = 64;
+inline constexpr std::size_t kLineFloats = kCacheLine / sizeof(float);
 
 inline std::byte* align_to_cache_line(void* memory) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);

@@ -25,7 +25,6 @@ namespace {
 constexpr size_t kBlockUnits = 2 * kTileRowsMultiple;
 constexpr size_t kPanelColumns = 48;  // a whole number of tiles at every level
 constexpr size_t kMostColumns = 4 * kPanelColumns;
-constexpr size_t kLineFloats = kCacheLine / sizeof(float);
 
 enum Term { kCandidate, kForget, kReset, kSkip, kTermCount };
 

@@ -1,0 +1,81 @@
+#include "dispatch/linear.h"
+
+#include <lanemath/linear.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "capi/arguments.h"
+#include "capi/checked/activation.h"
+#include "capi/checked/precision.h"
+#include "capi/guard.h"
+
+using namespace lanemath;
+
+struct lanemath_linear {
+  PackedMatrix matrix;
+  Precision precision;
+  Activation activation;
+};
+
+namespace {
+
+void require_finite(const float* values, size_t count, const char* name) {
+  require_array(values, count, name);
+  const float* bad =
+      std::find_if(values, values + count, [](float v) { return !std::isfinite(v); });
+  if (bad != values + count) {
+    fail(Failure::invalid_argument, name, " is not finite: element ", bad - values, " is ", *bad);
+  }
+}
+
+}  // namespace
+
+lanemath_status lanemath_linear_create(int64_t in_features, int64_t out_features,
+                                       const float* weight, const float* bias,
+                                       const lanemath_linear_options* options,
+                                       lanemath_linear** layer) {
+  return guarded(__func__, [&] {
+    lanemath_linear*& result = dereference(layer, "layer");
+    const lanemath_linear_options chosen = options_or_defaults(options);
+    const Precision precision = precision_of(chosen.precision);
+    const Activation activation = activation_of(chosen.activation, "options->activation");
+    const size_t inputs = count_of(in_features, "in_features", 1);
+    const size_t outputs = count_of(out_features, "out_features", 1);
+    require_finite(weight, checked_product("weight", inputs, outputs), "weight");
+    if (bias != nullptr) {
+      require_finite(bias, outputs, "bias");
+    }
+    const WeightView view{weight, inputs, outputs, 1, inputs};
+    result = new lanemath_linear{PackedMatrix(precision, view, bias), precision, activation};
+  });
+}
+
+void lanemath_linear_destroy(lanemath_linear* layer) { delete layer; }
+
+lanemath_status lanemath_linear_get_config(const lanemath_linear* layer,
+                                           lanemath_linear_config* config) {
+  return guarded(__func__, [&] {
+    const auto& [matrix, precision, activation] = dereference(layer, "layer");
+    sized_struct(config, "config") = {.struct_size = sizeof *config,
+                                      .in_features = static_cast<int64_t>(matrix.inputs()),
+                                      .out_features = static_cast<int64_t>(matrix.columns()),
+                                      .packed_bytes = static_cast<int64_t>(matrix.bytes()),
+                                      .precision = static_cast<lanemath_precision>(precision),
+                                      .activation = static_cast<lanemath_activation>(activation)};
+  });
+}
+
+lanemath_status lanemath_linear_run(const lanemath_linear* layer, int64_t rows, const float* x,
+                                    float* y) {
+  return guarded(__func__, [&] {
+    const PackedMatrix& matrix = dereference(layer, "layer").matrix;
+    const size_t count = count_of(rows, "rows");
+    require_apart(checked_array("y", y, count, matrix.columns()),
+                  checked_array("x", x, count, matrix.inputs()));
+    if (count > 0) {
+      run_linear(matrix, layer->activation, count, x, y);
+    }
+  });
+}

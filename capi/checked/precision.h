@@ -1,0 +1,16 @@
+#pragma once
+
+#include <lanemath/core.h>
+
+#include "dispatch/gemm/packed_matrix.h"
+#include "dispatch/runtime/error.h"
+
+namespace lanemath {
+
+inline Precision precision_of(lanemath_precision value) {
+  require(value >= LANEMATH_PRECISION_F32 && value <= LANEMATH_PRECISION_INT8,
+          "options->precision is ", value, "; expected 0 (f32), 1 (bf16) or 2 (int8)");
+  return static_cast<Precision>(value);
+}
+
+}  // namespace lanemath
