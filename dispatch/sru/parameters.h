@@ -48,6 +48,9 @@ struct SruLayerParameters {
   std::vector<float> bias;      // b_f for every unit, then b_r
   float scale_x = 1;
   std::optional<NormParameters> norm;
+
+  [[nodiscard]] std::size_t inputs() const { return (projection ? *projection : weight).inputs; }
+  [[nodiscard]] std::size_t units() const { return bias.size() / 2; }  // of both directions
 };
 
 struct SruParameters {

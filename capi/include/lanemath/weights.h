@@ -1,4 +1,5 @@
-/* A set of named tensors: a checkpoint, read from a .safetensors file or given in memory. */
+/* A set of named tensors: a checkpoint, read from a .safetensors file or given in memory.
+ * A set never changes, so any number of threads may share it. */
 #ifndef LANEMATH_WEIGHTS_H
 #define LANEMATH_WEIGHTS_H
 
@@ -25,7 +26,8 @@ typedef struct lanemath_tensor_info {
   int64_t count; /* of elements */
 } lanemath_tensor_info;
 
-/* Opens a .safetensors file and checks its header. A tensor's bytes are read when asked for. */
+/* Opens a .safetensors file and checks its header, which may have up to 16 MiB, a million JSON
+ * values and 16 levels of nesting. The file stays open: a tensor is read only when it is needed. */
 lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights);
 
 /* The same for a file's contents in memory. The bytes are borrowed: they must outlive the set. */
@@ -51,8 +53,7 @@ lanemath_status lanemath_weights_find(const lanemath_weights* weights, const cha
 lanemath_status lanemath_weights_read(const lanemath_weights* weights, const char* name,
                                       float* values, int64_t count);
 
-/* The file's metadata as a JSON object of strings, "{}" if it has none. Lasts as long as the set.
- */
+/* The file's metadata as a JSON object of strings, or "{}". It lasts as long as the set. */
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
 
 #ifdef __cplusplus

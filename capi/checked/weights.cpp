@@ -1,0 +1,144 @@
+#include "capi/checked/weights.h"
+
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "capi/arguments.h"
+#include "capi/guard.h"
+#include "dispatch/runtime/sizes.h"
+#include "dispatch/weights/element_types.h"
+#include "dispatch/weights/quoted.h"
+#include "dispatch/weights/safetensors.h"
+
+using namespace lanemath;
+
+static_assert(kMaxStoredRank == LANEMATH_MAX_RANK);
+
+namespace {
+
+// The strides of a tensor that has elements, refused if they reach beyond any address.
+std::vector<int64_t> copy_strides(const StoredTensor& tensor, const int64_t* strides) {
+  std::vector<int64_t> copy;
+  double reach = 0;
+  for (const int64_t extent : tensor.shape) {
+    copy.push_back(extent == 1 ? 0 : strides[copy.size()]);
+    reach += std::abs(static_cast<double>(copy.back())) * static_cast<double>(extent - 1);
+  }
+  require(reach <= static_cast<double>(kMaxBytes), "tensor ", Quoted{tensor.name}, " has strides ",
+          ShapeText{copy}, ", which overflow");
+  return copy;
+}
+
+StoredTensor borrow(const char* name, const lanemath_tensor& view) {
+  const Quoted quoted{name};
+  require(view.dtype >= 0 && std::cmp_less(view.dtype, element_types().size()), "tensor ", quoted,
+          " has dtype ", view.dtype, "; expected a lanemath_dtype");
+  require(view.rank >= 0 && view.rank <= LANEMATH_MAX_RANK, "tensor ", quoted, " has rank ",
+          view.rank, "; expected 0 to ", kMaxStoredRank);
+  require(view.shape != nullptr || view.rank == 0, "the shape of tensor ", quoted, " is null");
+
+  StoredTensor tensor;
+  tensor.name = name;
+  tensor.dtype = element_types()[static_cast<std::size_t>(view.dtype)].name;
+  tensor.shape.assign(view.shape, view.shape + view.rank);
+  const std::optional<std::size_t> count = element_count(tensor.shape);
+  if (!count) {
+    fail(Failure::invalid_argument, "tensor ", quoted, " has shape ", ShapeText{tensor.shape},
+         ", whose size is negative or overflows");
+  }
+  tensor.count = *count;
+  require(view.data != nullptr || tensor.count == 0, "the data of tensor ", quoted, " is null");
+  tensor.data = static_cast<const std::byte*>(view.data);
+  if (view.strides != nullptr && tensor.count != 0) {
+    tensor.strides = copy_strides(tensor, view.strides);
+  }
+  return tensor;
+}
+
+const WeightSet& set_of(const lanemath_weights* weights) {
+  return dereference(weights, "weights").set;
+}
+
+const StoredTensor& tensor_of(const lanemath_weights* weights, const char* name) {
+  return set_of(weights).at(&dereference(name, "name"));
+}
+
+lanemath_tensor_info info_of(const StoredTensor& tensor) {
+  return {tensor.name.c_str(), tensor.dtype.c_str(), std::ssize(tensor.shape), tensor.shape.data(),
+          static_cast<int64_t>(tensor.count)};
+}
+
+}  // namespace
+
+lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& result = dereference(weights, "weights");
+    result = new lanemath_weights{read_safetensors(open_file(&dereference(path, "path")))};
+  });
+}
+
+lanemath_status lanemath_weights_from_bytes(const void* bytes, int64_t size,
+                                            lanemath_weights** weights) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& result = dereference(weights, "weights");
+    const auto* first = static_cast<const std::byte*>(bytes);
+    const std::size_t length = count_of(size, "size");
+    require_array(first, length, "bytes");
+    result = new lanemath_weights{read_safetensors(borrow_bytes({first, length}))};
+  });
+}
+
+lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tensors, int64_t count,
+                                              lanemath_weights** weights) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& result = dereference(weights, "weights");
+    require_array(tensors, count_of(count, "count"), "tensors");
+    std::vector<StoredTensor> borrowed;
+    for (int64_t i = 0; i < count; ++i) {
+      require(tensors[i].name != nullptr, "tensors[", i, "].name is null");
+      borrowed.push_back(borrow(tensors[i].name, tensors[i].tensor));
+    }
+    result = new lanemath_weights{WeightSet(std::move(borrowed))};
+  });
+}
+
+void lanemath_weights_destroy(lanemath_weights* weights) { delete weights; }
+
+lanemath_status lanemath_weights_count(const lanemath_weights* weights, int64_t* count) {
+  return guarded(__func__,
+                 [&] { dereference(count, "count") = std::ssize(set_of(weights).tensors()); });
+}
+
+lanemath_status lanemath_weights_at(const lanemath_weights* weights, int64_t index,
+                                    lanemath_tensor_info* info) {
+  return guarded(__func__, [&] {
+    const std::span<const StoredTensor> tensors = set_of(weights).tensors();
+    const std::size_t position = count_of(index, "index");
+    require(position < tensors.size(), "index is ", index, "; the set has ", tensors.size(),
+            " tensors");
+    dereference(info, "info") = info_of(tensors[position]);
+  });
+}
+
+lanemath_status lanemath_weights_find(const lanemath_weights* weights, const char* name,
+                                      lanemath_tensor_info* info) {
+  return guarded(__func__, [&] { dereference(info, "info") = info_of(tensor_of(weights, name)); });
+}
+
+lanemath_status lanemath_weights_read(const lanemath_weights* weights, const char* name,
+                                      float* values, int64_t count) {
+  return guarded(__func__, [&] {
+    const StoredTensor& tensor = tensor_of(weights, name);
+    require(std::cmp_equal(count, tensor.count), "count is ", count, "; tensor ", Quoted{name},
+            " of shape ", ShapeText{tensor.shape}, " has ", tensor.count, " elements");
+    require_array(values, tensor.count, "values");
+    weights->set.read(tensor, values);
+  });
+}
+
+lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json) {
+  return guarded(__func__,
+                 [&] { dereference(json, "json") = set_of(weights).metadata_json().c_str(); });
+}

@@ -1,0 +1,68 @@
+#include "dispatch/weights/element_types.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace lanemath {
+namespace {
+
+struct Float16 {
+  uint16_t bits;
+
+  explicit operator float() const {
+    const uint32_t sign = (bits & 0x8000U) << 16;
+    const uint32_t exponent = (bits >> 10) & 0x1FU;
+    const uint32_t fraction = bits & 0x3FFU;
+    if (exponent == 0) {
+      const float denormal = static_cast<float>(fraction) * 0x1p-24F;
+      return sign == 0 ? denormal : -denormal;
+    }
+    const uint32_t rebiased = exponent == 0x1F ? 0xFF : exponent - 15 + 127;
+    return std::bit_cast<float>(sign | rebiased << 23 | fraction << 13);
+  }
+};
+
+struct BrainFloat16 {
+  uint16_t bits;
+
+  explicit operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+};
+
+template <class Element>
+void to_floats(const std::byte* elements, std::ptrdiff_t step, std::size_t count, float* values) {
+  for (std::size_t i = 0; i < count; ++i) {
+    Element element{};
+    std::memcpy(&element, elements + static_cast<std::ptrdiff_t>(i) * step, sizeof element);
+    values[i] = static_cast<float>(element);
+  }
+}
+
+constexpr auto kTypes = std::to_array<ElementType>({
+    {"I8", 1, nullptr},
+    {"U8", 1, nullptr},
+    {"I16", 2, nullptr},
+    {"U16", 2, nullptr},
+    {"I32", 4, nullptr},
+    {"U32", 4, nullptr},
+    {"I64", 8, nullptr},
+    {"U64", 8, nullptr},
+    {"F32", 4, to_floats<float>},
+    {"F64", 8, to_floats<double>},
+    {"F16", 2, to_floats<Float16>},
+    {"BF16", 2, to_floats<BrainFloat16>},
+});
+
+}  // namespace
+
+std::span<const ElementType> element_types() { return kTypes; }
+
+const ElementType* find_element_type(std::string_view name) {
+  const auto* type = std::find_if(kTypes.begin(), kTypes.end(),
+                                  [&](const ElementType& known) { return known.name == name; });
+  return type == kTypes.end() ? nullptr : type;
+}
+
+}  // namespace lanemath

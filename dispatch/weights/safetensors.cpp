@@ -1,0 +1,192 @@
+#include "dispatch/weights/safetensors.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "dispatch/runtime/error.h"
+#include "dispatch/runtime/sizes.h"
+#include "dispatch/weights/element_types.h"
+#include "dispatch/weights/json.h"
+#include "dispatch/weights/other_formats.h"
+#include "dispatch/weights/quoted.h"
+
+namespace lanemath {
+namespace {
+
+constexpr std::size_t kSizeBytes = 8;
+
+// A tensor's bytes, counted from the end of the header.
+struct Extent {
+  Range bytes;
+  std::string_view name;
+};
+
+std::string read_text(const ByteSource& source, std::size_t offset, std::size_t size) {
+  std::string text(size, '\0');
+  source.read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+std::size_t read_header_size(const ByteSource& source) {
+  constexpr std::size_t kEnoughToRecognise = 512;
+  const std::string start = read_text(source, 0, std::min(source.size(), kEnoughToRecognise));
+  if (start.empty()) {
+    fail(Failure::bad_file, source.name(), " is empty");
+  }
+  if (start.size() < kSizeBytes) {
+    fail(Failure::bad_file, source.name(), " is truncated: it has only ", start.size(), " bytes");
+  }
+  std::size_t size = 0;
+  std::memcpy(&size, start.data(), kSizeBytes);
+
+  // Every other format's signature reads as a size above the limit.
+  if (size > kMaxHeaderBytes) {
+    if (const char* format = describe_other_format(start)) {
+      fail(Failure::bad_file, source.name(), " is not a safetensors file but ", format);
+    }
+    fail(Failure::bad_file, source.name(), " is not a safetensors file, or its header is too large",
+         ": it claims ", size, " bytes, and the limit is ", kMaxHeaderBytes);
+  }
+  if (size > source.size() - kSizeBytes) {
+    fail(Failure::bad_file, source.name(), " is truncated: it has ", source.size(),
+         " bytes, but its header ends at ", kSizeBytes + size);
+  }
+  return size;
+}
+
+Metadata read_metadata(const Json& entry) {
+  if (entry.kind != Json::Kind::object && entry.kind != Json::Kind::null) {
+    fail(Failure::bad_file, "__metadata__ is not a JSON object");
+  }
+  Metadata metadata;
+  for (const Json& item : entry.items) {
+    if (item.kind != Json::Kind::string) {
+      fail(Failure::bad_file, "the value of ", Quoted{item.key},
+           " in __metadata__ is not a string");
+    }
+    metadata.emplace(item.key, item.text);
+  }
+  return metadata;
+}
+
+template <class... Parts>
+[[noreturn]] void refuse_tensor(std::string_view name, const Parts&... parts) {
+  fail(Failure::bad_file, "tensor ", Quoted{name}, " ", parts...);
+}
+
+const Json& field_of(const Json& entry, const char* name, Json::Kind kind) {
+  const Json* field = entry.kind == Json::Kind::object ? entry.find(name) : nullptr;
+  if (field == nullptr || field->kind != kind) {
+    refuse_tensor(entry.key, "has no valid \"", name, "\"");
+  }
+  return *field;
+}
+
+std::vector<int64_t> counts_of(const Json& entry, const char* name) {
+  std::vector<int64_t> counts;
+  for (const Json& item : field_of(entry, name, Json::Kind::array).items) {
+    if (!item.is_count()) {
+      refuse_tensor(entry.key, "has ", Quoted{item.text}, " in its \"", name,
+                    "\"; expected whole numbers from 0 to 2^63 - 1");
+    }
+    counts.push_back(item.integer);
+  }
+  return counts;
+}
+
+Range read_offsets(const Json& entry, std::size_t data_size) {
+  const std::vector<int64_t> offsets = counts_of(entry, "data_offsets");
+  if (offsets.size() != 2 || offsets[0] > offsets[1]) {
+    refuse_tensor(entry.key, "has invalid data_offsets; expected [begin, end]");
+  }
+  const Range bytes{static_cast<std::size_t>(offsets[0]), static_cast<std::size_t>(offsets[1])};
+  if (bytes.end > data_size) {
+    refuse_tensor(entry.key, "has data_offsets ", ShapeText{offsets}, ", but the data has only ",
+                  data_size, " bytes: the file is truncated, or the offsets are out of range");
+  }
+  return bytes;
+}
+
+StoredTensor read_tensor(const Json& entry, std::size_t offset, std::size_t bytes) {
+  if (entry.key.find('\0') != std::string::npos) {
+    refuse_tensor(entry.key.c_str(), "has a zero byte in its name");
+  }
+  StoredTensor tensor;
+  tensor.name = entry.key;
+  tensor.dtype = field_of(entry, "dtype", Json::Kind::string).text;
+  tensor.shape = counts_of(entry, "shape");
+  tensor.offset = offset;
+  if (tensor.shape.size() > kMaxStoredRank) {
+    refuse_tensor(entry.key, "has ", tensor.shape.size(), " axes; the limit is ", kMaxStoredRank);
+  }
+  const std::optional<std::size_t> count = element_count(tensor.shape);
+  if (!count) {
+    refuse_tensor(entry.key, "has shape ", ShapeText{tensor.shape}, ", whose size overflows");
+  }
+  tensor.count = *count;
+  const ElementType* type = find_element_type(tensor.dtype);
+  if (type != nullptr && tensor.count * type->size != bytes) {
+    refuse_tensor(entry.key, "is ", tensor.dtype, " of shape ", ShapeText{tensor.shape},
+                  ", which takes ", tensor.count * type->size, " bytes, but its data_offsets span ",
+                  bytes);
+  }
+  return tensor;
+}
+
+// The format allows neither overlaps nor gaps. Overlaps would let a small file claim any amount of
+// memory, and spare bytes are the mark of a file that was damaged in transfer.
+void require_tiling(std::vector<Extent> extents, std::size_t data_size) {
+  std::sort(extents.begin(), extents.end(), [](const Extent& a, const Extent& b) {
+    return std::pair(a.bytes.begin, a.bytes.end) < std::pair(b.bytes.begin, b.bytes.end);
+  });
+  Extent previous{};
+  for (const Extent& extent : extents) {
+    if (extent.bytes.begin < previous.bytes.end) {
+      refuse_tensor(extent.name, "overlaps tensor ", Quoted{previous.name});
+    }
+    if (extent.bytes.begin > previous.bytes.end) {
+      refuse_tensor(extent.name, "follows a gap of ", extent.bytes.begin - previous.bytes.end,
+                    " bytes that belong to no tensor");
+    }
+    previous = extent;
+  }
+  if (previous.bytes.end != data_size) {
+    fail(Failure::bad_file, "the file is damaged: ", data_size - previous.bytes.end,
+         " bytes follow the last tensor");
+  }
+}
+
+}  // namespace
+
+WeightSet read_safetensors(std::unique_ptr<ByteSource> source) {
+  const std::size_t header_size = read_header_size(*source);
+  const std::size_t data_start = kSizeBytes + header_size;
+  const std::size_t data_size = source->size() - data_start;
+
+  const std::string what = "the safetensors header of " + source->name();
+  const Json header =
+      parse_json(read_text(*source, kSizeBytes, header_size), Failure::bad_file, what);
+  if (header.kind != Json::Kind::object) {
+    fail(Failure::bad_file, what, " is not a JSON object");
+  }
+
+  std::vector<StoredTensor> tensors;
+  std::vector<Extent> extents;
+  Metadata metadata;
+  for (const Json& entry : header.items) {
+    if (entry.key == "__metadata__") {
+      metadata = read_metadata(entry);
+    } else {
+      const Range bytes = read_offsets(entry, data_size);
+      tensors.push_back(read_tensor(entry, data_start + bytes.begin, bytes.size()));
+      extents.push_back({bytes, entry.key});
+    }
+  }
+  require_tiling(std::move(extents), data_size);
+  return WeightSet(std::move(tensors), std::move(metadata), std::move(source));
+}
+
+}  // namespace lanemath
