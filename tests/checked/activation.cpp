@@ -1,0 +1,51 @@
+#include <lanemath/activation.h>
+
+#include "tests/support/guarded_array.h"
+#include "tests/support/ulps.h"
+#include "tests/support/values.h"
+
+using namespace lanemath::test;
+
+TEST_CASE("lanemath_activate applies each activation and keeps NaN", "[activation]") {
+  const std::pair<lanemath_activation, double (*)(double)> activations[] = {
+      {LANEMATH_IDENTITY, [](double x) { return x; }},
+      {LANEMATH_RELU, [](double x) { return x < 0 ? 0 : x; }},
+      {LANEMATH_SIGMOID, exact_sigmoid},
+      {LANEMATH_TANH, exact_tanh},
+      {LANEMATH_SOFTPLUS, exact_softplus},
+  };
+  Random random(1);
+  for (const auto& [activation, exact] : activations) {
+    for (const int finite : {0, 13, 30, 100}) {
+      auto values = random.values(finite, -20, 20);
+      values.insert(values.end(), {kNan, kInfinity, -kInfinity});
+      const auto n = static_cast<int64_t>(values.size());
+      const GuardedArray x(values);
+      const GuardedArray y(random.values(n));
+      REQUIRE(lanemath_activate(activation, n, x.data(), y.data()) == LANEMATH_OK);
+      for (int64_t i = 0; i < n; ++i) {
+        REQUIRE(ulps_off(y[i], exact(x[i])) <= 4);
+      }
+      REQUIRE(lanemath_activate(activation, n, x.data(), x.data()) == LANEMATH_OK);
+      CHECK(same_bits(x.values(), y.values()));
+    }
+    CHECK(lanemath_activate(activation, 0, nullptr, nullptr) == LANEMATH_OK);
+  }
+}
+
+TEST_CASE("lanemath_activate refuses bad arguments and writes nothing", "[activation]") {
+  std::vector<float> values(8, 2);
+  float* x = values.data();
+  const auto refuses = [&](lanemath_status status, const char* reason) {
+    CHECK(status == LANEMATH_INVALID_ARGUMENT);
+    CHECK_THAT(lanemath_last_error(), Contains(reason));
+    CHECK(values == std::vector<float>(8, 2));
+  };
+  refuses(lanemath_activate(5, 4, x, x), "activation is 5");
+  refuses(lanemath_activate(-1, 4, x, x), "activation is -1");
+  refuses(lanemath_activate(LANEMATH_TANH, -1, x, x), "n is -1");
+  refuses(lanemath_activate(LANEMATH_TANH, INT64_MAX, x, x), "overflows");
+  refuses(lanemath_activate(LANEMATH_TANH, 4, nullptr, x), "x is null");
+  refuses(lanemath_activate(LANEMATH_TANH, 4, x, nullptr), "y is null");
+  refuses(lanemath_activate(LANEMATH_TANH, 4, x, x + 3), "y overlaps x");
+}
