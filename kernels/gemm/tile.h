@@ -45,6 +45,12 @@ constexpr size_t strips_beside(size_t rows) {
   return min(kTileStrips, (kRegisters - 2) / (rows + 1));
 }
 
+// Keeps the compiler from regrouping the parts' sums, which would make it run out of registers.
+template <class V>
+LANEMATH_INLINE void pin_to_register(V& v) {
+  asm volatile("" : "+v"(v));
+}
+
 // Out of line, because it is rare and every tile shape would carry a copy for each row.
 template <class T>
 [[gnu::noinline]] void store_partial_column(const Vec<T>* results, size_t rows, size_t count,
@@ -102,14 +108,17 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
       }
       LANEMATH_UNROLL
       for (size_t r = 0; r < rows; ++r) {
-        const Vec<T> factor = broadcast(a[r * p.a.stride + part]);
+        const Vec<T> factor = broadcast(a[r * p.a.stride]);
         LANEMATH_UNROLL
         for (size_t s = 0; s < strips; ++s) {
           sums[s][r] = Format::accumulate(factor, operands[s], sums[s][r]);
+          if constexpr (Format::kParts > 1) {
+            pin_to_register(sums[s][r]);
+          }
         }
       }
+      ++a;
     }
-    a += Format::kParts;
     b += p.b.step;
     upcoming += kLanes<T>;
   }
