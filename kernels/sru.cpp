@@ -44,58 +44,92 @@ void run_classic(const ClassicCells& given) {
   }
 }
 
-template <bool use_tanh>
-LANEMATH_INLINE void step_sequence(const ModelCells& cells, size_t t, size_t row) {
-  constexpr size_t kVector = kLanes<float>;
-  const float* terms = run_at(cells.terms, t, row);
+// Where a vector of units has its terms, and its weights on c.
+constexpr size_t kCandidate = 0;
+constexpr size_t kForget = kLanes<float>;
+constexpr size_t kReset = 2 * kLanes<float>;
+constexpr size_t kSkip = 3 * kLanes<float>;
+constexpr size_t kWeightsOnC = 2 * kLanes<float>;
+
+// Advances one sequence's state. It leaves the new c and the reset gate in place of their terms.
+LANEMATH_INLINE void advance(const ModelCells& cells, size_t t, size_t row) {
+  float* terms = run_at(cells.terms, t, row);
   const float* weight_c = cells.weight_c;
-  const float* x = cells.skip.data == nullptr ? nullptr : run_at(cells.skip, t, row);
   float* state = cells.c.data + row * cells.c.stride;
-  float* h = run_at(cells.h, t, row);
-
-  for_each_vector<float>(cells.units, [&](auto at) {
-    const Floats before = load(state + at.index);
-    const Floats forget = sigmoid(mul_add(load(weight_c), before, load(terms + kVector)));
+  for (size_t i = 0; i < cells.units; i += kLanes<float>) {
+    const Floats before = load(state + i);
+    const Floats forget = sigmoid(mul_add(load(weight_c), before, load(terms + kForget)));
     const Floats reset =
-        sigmoid(mul_add(load(weight_c + kVector), before, load(terms + 2 * kVector)));
-    const Floats c = mix(forget, before, load(terms));
-    store(c, state + at.index);
+        sigmoid(mul_add(load(weight_c + kLanes<float>), before, load(terms + kReset)));
+    const Floats c = mix(forget, before, load(terms + kCandidate));
+    store(c, state + i);
+    store(c, terms + kCandidate);
+    store(reset, terms + kReset);
+    terms += cells.term_count * kLanes<float>;
+    weight_c += kWeightsOnC;
+  }
+}
 
+LANEMATH_INLINE void emit(const ModelCells& cells, size_t t, size_t row) {
+  const float* terms = run_at(cells.terms, t, row);
+  const float* x = cells.skip.data == nullptr ? nullptr : run_at(cells.skip, t, row);
+  float* h = run_at(cells.h, t, row);
+  for_each_vector<float>(cells.units, [&](auto at) {
     Floats skip{};
     if (x != nullptr) {
       skip = at.load(x) * cells.skip_scale;
     } else if (cells.term_count == 4) {
-      skip = load(terms + 3 * kVector);
+      skip = load(terms + kSkip);
     }
-    at.store(mix(reset, use_tanh ? tanh(c) : c, skip), h);
-    terms += cells.term_count * kVector;
-    weight_c += 2 * kVector;
+    const Floats c = load(terms + kCandidate);
+    at.store(mix(load(terms + kReset), cells.use_tanh ? tanh(c) : c, skip), h);
+    terms += cells.term_count * kLanes<float>;
   });
 }
 
-// Here each step waits for the one before, so the steps are outermost: the other units and
-// sequences fill the wait.
-template <bool use_tanh>
-void run_steps(const ModelCells& given) {
-  const ModelCells cells = given;
-  for (size_t step = 0; step < cells.steps; ++step) {
-    const size_t t = cells.backwards ? cells.steps - 1 - step : step;
-    for (size_t row = 0; row < cells.rows; ++row) {
-      if (cells.padding.data != nullptr &&
-          cells.padding.data[t * cells.padding.stride + row] != 0) {
-        __builtin_memset(run_at(cells.h, t, row), 0, cells.units * sizeof(float));
-      } else {
-        step_sequence<use_tanh>(cells, t, row);
-      }
+// Walks the rows of each step, and the steps in the direction of time.
+struct Cursor {
+  size_t t;
+  size_t row;
+
+  LANEMATH_INLINE bool at_padding(const ModelCells& cells) const {
+    return cells.padding.data != nullptr && cells.padding.data[t * cells.padding.stride + row] != 0;
+  }
+
+  LANEMATH_INLINE void move_on(const ModelCells& cells) {
+    if (++row == cells.rows) {
+      row = 0;
+      t = cells.backwards ? t - 1 : t + 1;
     }
   }
-}
+};
 
-void run_model(const ModelCells& cells) {
-  if (cells.use_tanh) {
-    run_steps<true>(cells);
-  } else {
-    run_steps<false>(cells);
+// A cell is one long chain of dependent operations, and the processor can hold only a few such
+// chains. So the outputs trail the states by a few rows, which cuts each chain in two and gives
+// the processor other work while a step waits for the one before.
+void run_model(const ModelCells& given) {
+  constexpr size_t kLag = 2;
+  const ModelCells cells = given;
+  const size_t count = cells.steps * cells.rows;
+  Cursor state{cells.backwards ? cells.steps - 1 : 0, 0};
+  Cursor output = state;
+  for (size_t i = 0; i < count + kLag; ++i) {
+    if (i < count) {
+      if (!state.at_padding(cells)) {
+        advance(cells, state.t, state.row);
+      }
+      state.move_on(cells);
+    }
+    if (i >= kLag) {
+      if (output.at_padding(cells)) {
+        for_each_vector<float>(cells.units, [&](auto at) {
+          at.store(Floats{}, run_at(cells.h, output.t, output.row));
+        });
+      } else {
+        emit(cells, output.t, output.row);
+      }
+      output.move_on(cells);
+    }
   }
 }
 

@@ -33,7 +33,7 @@ struct ModelCells {
   size_t rows;
   size_t units;
   size_t term_count;
-  Grid<const float> terms;
+  Grid<float> terms;  // overwritten
   const float* weight_c;
   Grid<const float> skip;  // null if the skip is a term, or there is none
   float skip_scale;

@@ -32,6 +32,7 @@ void multiply_row_tile(const RowProducts<T>& p, size_t row, size_t column) {
     }
     LANEMATH_UNROLL
     for (size_t r = 0; r < kRowTileHeight; ++r) {
+      prefetch_to_l2(a[r] + kRowTileHeight * p.a.stride + at.index);
       const Vec<T> factor = at.load(a[r]);
       LANEMATH_UNROLL
       for (size_t j = 0; j < width; ++j) {

@@ -165,10 +165,14 @@ void multiply(const Product<T>& p) {
     const size_t strips = next_cut(strip_count - strip, widest);
     for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
       const size_t rows = next_cut(p.rows - row, kTileRows);
-      // The first tiles each fetch a strip of the next panel.
-      const size_t upcoming = tile < strips ? strip + strips + tile : strip;
-      Tiles<Format>::of_shape[(rows - 1) * kTileStrips + strips - 1](
-          p, row, strip * kLanes<T>, p.b.data + upcoming * p.b.stride);
+      // Packed strips are a layer's weights and come from afar, so the first tiles each fetch a
+      // strip of the next panel. Otherwise it is the next rows of a that may not be in the cache.
+      const T* upcoming =
+          p.b.step == kLanes<T>
+              ? p.b.data + (tile < strips ? strip + strips + tile : strip) * p.b.stride
+              : p.a.data + (row + rows) * p.a.stride;
+      Tiles<Format>::of_shape[(rows - 1) * kTileStrips + strips - 1](p, row, strip * kLanes<T>,
+                                                                     upcoming);
       row += rows;
     }
     strip += strips;
