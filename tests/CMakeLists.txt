@@ -1,7 +1,8 @@
 find_path(CATCH2_V2_INCLUDE_DIR catch2/catch.hpp)
 find_package(Threads REQUIRED)
 
-add_library(lanemath_test_support STATIC support/main.cpp support/guarded_array.cpp)
+add_library(lanemath_test_support STATIC support/main.cpp support/guarded_array.cpp
+            support/window_layers.cpp)
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
 target_compile_options(lanemath_test_support PUBLIC -O1)

@@ -40,4 +40,13 @@ LANEMATH_INLINE bool any(Mask mask) {
 #endif
 }
 
+// Bit i tells whether a comparison of 32-bit lanes held in lane i.
+LANEMATH_INLINE uint32_t lane_bits(Ints mask) {
+#ifdef __AVX512F__
+  return _mm512_movepi32_mask(bit_cast<__m512i>(mask));
+#else
+  return LANEMATH_INTRINSIC(movemask_ps)(bit_cast<Floats>(mask));
+#endif
+}
+
 }  // namespace lanemath::LANEMATH_LEVEL

@@ -33,6 +33,15 @@ class Random {
     return result;
   }
 
+  // In any order, repeats included.
+  std::vector<int> indices(std::size_t n, int size) {
+    std::vector<int> result(n);
+    for (int& index : result) {
+      index = integer(0, size - 1);
+    }
+    return result;
+  }
+
  private:
   std::mt19937_64 engine_;
 };
