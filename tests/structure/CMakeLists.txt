@@ -1,0 +1,45 @@
+# Checks of the build's products and of the source's layering. Each check has a twin that feeds it
+# something wrong, to show that it can fail.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# lanemath_check(NAME SCRIPT ARGUMENTS... [COMPLAINS REGEX])
+function(lanemath_check name script)
+  cmake_parse_arguments(arg "" COMPLAINS "" ${ARGN})
+  add_test(NAME structure.${name} COMMAND_EXPAND_LISTS COMMAND
+    Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(structure.${name} PROPERTIES
+    LABELS structure PASS_REGULAR_EXPRESSION "${arg_COMPLAINS}")
+endfunction()
+
+# Optimization inlines most leaks away, so each level is also built without it.
+get_target_property(levels lanemath_kernels LEVELS)
+foreach(level IN LISTS levels)
+  set(optimized lanemath_kernels_${level})
+  set(unoptimized ${optimized}_O0)
+  get_target_property(sources ${optimized} SOURCES)
+  add_library(${unoptimized} OBJECT ${sources})
+  target_compile_definitions(${unoptimized} PRIVATE
+    $<TARGET_PROPERTY:${optimized},COMPILE_DEFINITIONS>)
+  target_compile_options(${unoptimized} PRIVATE $<TARGET_PROPERTY:${optimized},COMPILE_OPTIONS> -O0)
+  set_target_properties(${unoptimized} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  lanemath_check(isolation.${level} check_isolation.py ${level}
+    $<TARGET_OBJECTS:${optimized}> $<TARGET_OBJECTS:${unoptimized}>)
+endforeach()
+
+add_library(leaky_kernel OBJECT leaky_kernel.cpp)
+target_compile_options(leaky_kernel PRIVATE -O0)
+lanemath_check(isolation.catches_leaks check_isolation.py avx2 $<TARGET_OBJECTS:leaky_kernel>
+  COMPLAINS "lanemath::sse4::stray.*std::min<.*static initialiser")
+
+set(lists ${PROJECT_SOURCE_DIR}/capi/exports)
+lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath> ${lists})
+lanemath_check(exports.CpuMathNative check_exports.py $<TARGET_FILE:CpuMathNative> ${lists}/cpumath
+  --needs libc libm)
+lanemath_check(exports.catches_extras check_exports.py $<TARGET_FILE:lanemath> ${lists}/cpumath
+  --needs libc libm COMPLAINS "exports lanemath_isa.*needs libstdc")
+lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative> ${lists}
+  COMPLAINS "lacks lanemath_isa")
+
+lanemath_check(includes check_includes.py ${PROJECT_SOURCE_DIR} capi dispatch kernels)
+lanemath_check(includes.catches_reversal check_includes.py ${PROJECT_SOURCE_DIR} kernels dispatch
+  COMPLAINS "includes kernels/table.h")
