@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Replays the calls and models recorded from the original libraries, if they are beside the tree.
+source .ci/common.sh
+
+recordings=${LANEMATH_RECORDINGS:-../shared/conformance}
+if [[ ! -d $recordings ]]; then
+  echo "Skipped: there is no $recordings"
+  exit
+fi
+use_conda_tools
+
+for level in baseline sse4 avx2 avx512-core avx512; do
+  echo "--- $level"
+  export LANEMATH_ISA=$level
+  python3 "$recordings/run" build/liblanemath.so
+  python3 "$recordings/run" build/libCpuMathNative.so "$recordings/cpumath.jsonl"
+  python3 tests/conformance/replay_sru_models.py build/liblanemath.so "$recordings/sru_models"
+done
