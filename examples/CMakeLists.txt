@@ -19,3 +19,21 @@ function(lanemath_test_example name)
     set_tests_properties(example.${name} PROPERTIES DISABLED ON)
   endif()
 endfunction()
+
+lanemath_add_example(train_mlp ${CMAKE_DL_LIBS})
+target_include_directories(train_mlp PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+
+set(model ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_sru.safetensors)
+lanemath_add_example(classic_sru lanemath::lanemath)
+lanemath_test_example(classic_sru classic_sru ${model})
+
+lanemath_add_example(classify_sru lanemath::lanemath)
+get_target_property(levels lanemath_kernels LEVELS)
+set(lower_levels none)
+foreach(level IN LISTS levels)
+  lanemath_test_example(classify_sru.${level} classify_sru ${model})
+  # A CPU without the level runs a lower one.
+  set_tests_properties(example.classify_sru.${level} PROPERTIES
+    ENVIRONMENT LANEMATH_ISA=${level} SKIP_REGULAR_EXPRESSION "Level (${lower_levels}),")
+  string(APPEND lower_levels "|${level}")
+endforeach()
