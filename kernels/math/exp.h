@@ -52,8 +52,6 @@ LANEMATH_INLINE V exp_reduced(V r) {
   return mul_add(mul_add(exp_curvature(r), r, one), r, one);
 }
 
-LANEMATH_INLINE Floats expm1_reduced(Floats r) { return mul_add(exp_curvature(r), r * r, r); }
-
 // e^x * 2^offset within 1.5 ulps, in float or double, for a whole offset and a result below 2^127.
 // A result below the normal numbers may be 0, and is for x = -infinity.
 template <class V>
@@ -79,37 +77,49 @@ LANEMATH_INLINE Floats exp(Floats x) {
 LANEMATH_INLINE Floats expm1(Floats x) {
   x = clamp(x, -20, 89);
   const auto [n, half_power] = nearest_power_of_two(x, kLog2E<float>, broadcast(-1.0F));
-  return 2.0F * mul_add(half_power, expm1_reduced(add_ln2_times(-n, x)), half_power - 0.5F);
+  const Floats r = add_ln2_times(-n, x);
+  return 2.0F * mul_add(half_power, mul_add(exp_curvature(r), r * r, r), half_power - 0.5F);
+}
+
+// r coth(r / 2), which is the q in e^r = (q + r) / (q - r). A function that has to divide anyway
+// gets its exponential from this with half the multiplications.
+LANEMATH_INLINE Floats exp_midpoint(Floats r) {
+  return polynomial(r * r, 2.0F, 0.166666254F, -0.00276671536F);
 }
 
 // 1 / (1 + e^-x), within 4 ulps for every x.
 LANEMATH_INLINE Floats sigmoid(Floats x) {
   x = clamp(x, -88.7F, 20);
   const auto [minus_n, inverse_power] = nearest_power_of_two(x, -kLog2E<float>);
-  // One degree less than exp_reduced(), which the 4 ulps allow.
-  const Floats e = polynomial(add_ln2_times(minus_n, x), 1.0F, 0.999999702F, 0.499991506F,
-                              0.166676491F, 0.041897852F, 0.00828958768F);
-  return e / (e + inverse_power);
+  const Floats r = add_ln2_times(minus_n, x);
+  const Floats q = exp_midpoint(r);
+  return (q + r) / mul_add(inverse_power, q - r, q + r);
 }
 
 // Within 4 ulps for every x.
 LANEMATH_INLINE Floats tanh(Floats x) {
   const Floats twice = min(broadcast(20.0F), abs(x + x));
-  const auto [n, power] = nearest_power_of_two(twice, kLog2E<float>);
+  const auto [n, half_power] = nearest_power_of_two(twice, kLog2E<float>, broadcast(-1.0F));
   // ln 2 in one part will do: where n is large, the result hardly depends on r.
   const Floats r = mul_add(n, broadcast(-kLn2<float>), twice);
-  const Floats exp_minus_one = mul_add(power, expm1_reduced(r), power - 1.0F);
-  return flip_sign(exp_minus_one / (exp_minus_one + 2.0F), x);
+  const Floats q = exp_midpoint(r);
+  // (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels: near 0 it is r / q.
+  const Floats growth = half_power - 0.5F;
+  return flip_sign(mul_add(growth, q + r, r) / mul_add(growth, q + r, q), x);
 }
 
 // ln(1 + e^x), within 4 ulps for every x.
 LANEMATH_INLINE Floats softplus(Floats x) {
-  // It is max(x, 0) + ln(1 + t), with t from 0 to 1. The polynomial is ln(1 + t) / t.
-  const Floats t = scaled_exp(-abs(x));
-  const Floats ratio =
-      polynomial(t, 1.0F, -0.499999315F, 0.333304644F, -0.24958019F, 0.196921021F, -0.153448805F,
-                 0.106611282F, -0.057457231F, 0.0200862419F, -0.00329046859F);
-  return mul_add(t, ratio, max(Floats{}, x));
+  // It is max(x, 0) + 2 atanh(w / 2), where w = 2 / (1 + 2 e^|x|) is at most 2/3.
+  const Floats magnitude = min(broadcast(88.0F), abs(x));
+  const auto [n, twice_power] = nearest_power_of_two(magnitude, kLog2E<float>, broadcast(1.0F));
+  const Floats r = add_ln2_times(-n, magnitude);
+  const Floats q = exp_midpoint(r);
+  const Floats w = 2.0F * (q - r) / mul_add(twice_power, q + r, q - r);
+  const Floats z = w * w;
+  const Floats curvature =
+      polynomial(z, 0.0833330154F, 0.0125067923F, 0.00218739291F, 0.000547396485F);
+  return max(Floats{}, x) + mul_add(w * z, curvature, w);
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
