@@ -25,13 +25,13 @@ namespace {
 constexpr size_t kBlockUnits = 2 * kTileRowsMultiple;
 constexpr size_t kPanelColumns = 48;  // a whole number of tiles at every level
 constexpr size_t kMostColumns = 4 * kPanelColumns;
+constexpr size_t kLeastSequencesEach = 2 * kPanelColumns;  // for threads to share a batch out
 
 enum Term { kCandidate, kForget, kReset, kSkip, kTermCount };
 
 struct Plan {
   size_t threads;
   bool split_by_sequence;
-  bool as_row_products;
   size_t chunk_sequences;
   size_t chunk_steps;
   size_t column_stride;
@@ -50,11 +50,15 @@ size_t steps_that_fill_vectors(size_t sequences, size_t most, size_t lanes) {
   return best;
 }
 
-// Dot products waste no lanes, but each ends with a sum across its vector.
-bool row_products_are_cheaper(size_t columns, size_t inputs, size_t lanes) {
+// How many of a chunk's last columns to compute as dot products, rather than in a part-filled
+// vector. Those waste no lanes, but each ends with a sum across its vector.
+size_t leftover_columns(const ClassicSru& call, size_t columns) {
   constexpr size_t kSumAcrossCost = 8;
-  return columns <= kPanelColumns &&
-         columns * (divide_up(inputs, lanes) + kSumAcrossCost) < divide_up(columns, lanes) * inputs;
+  const size_t lanes = kernels<GemmKernels<float>>.lanes;
+  const size_t left = columns % lanes;
+  const bool is_cheaper = left * (divide_up(call.inputs, lanes) + kSumAcrossCost) < call.inputs;
+  // The two ways round differently, so the choice must not depend on how threads cut the batch.
+  return is_cheaper && call.batch < kLeastSequencesEach ? left : 0;
 }
 
 Plan make_plan(const ClassicSru& call) {
@@ -65,7 +69,6 @@ Plan make_plan(const ClassicSru& call) {
       std::clamp(fit_in_cache / kPanelColumns * kPanelColumns, kPanelColumns, kMostColumns);
 
   Plan plan{};
-  plan.as_row_products = row_products_are_cheaper(columns, call.inputs, lanes);
   plan.chunk_sequences = std::min(call.batch, even_block(call.batch, most_columns, kLineFloats));
   plan.chunk_steps = columns <= most_columns
                          ? call.steps
@@ -75,7 +78,7 @@ Plan make_plan(const ClassicSru& call) {
   plan.column_stride = round_up(plan.chunk_steps * plan.chunk_sequences, kLineFloats);
 
   plan.threads = threads_worth(product_microseconds(columns, call.inputs, 3 * call.units));
-  plan.split_by_sequence = call.batch >= 2 * kPanelColumns * plan.threads;
+  plan.split_by_sequence = call.batch >= kLeastSequencesEach * plan.threads;
   if (!plan.split_by_sequence) {
     plan.threads = std::min(plan.threads, divide_up(call.units, kLineFloats));
   }
@@ -89,6 +92,7 @@ class Worker {
       : call_(call),
         plan_(plan),
         inputs_(arena.take<float>(call.inputs * plan.column_stride)),
+        leftovers_(arena.take<float>(kLineFloats * leftover_stride())),
         state_(arena.take<float>(call.units * plan.chunk_sequences)),
         products_(arena.take<float>(kBlockUnits * plan.column_stride)) {
     for (float*& term : terms_) {
@@ -99,7 +103,7 @@ class Worker {
   void run(Range units, Range sequences) const {
     for (const Range group : Blocks(sequences, plan_.chunk_sequences)) {
       for (const Range steps : Blocks({0, call_.steps}, plan_.chunk_steps)) {
-        const Chunk chunk{steps, group};
+        const Chunk chunk{steps, group, leftover_columns(call_, steps.size() * group.size())};
         gather_inputs(chunk);
         for (const Range block : Blocks(units, kBlockUnits)) {
           run_block(chunk, block);
@@ -112,6 +116,7 @@ class Worker {
   struct Chunk {
     Range steps;
     Range sequences;
+    size_t leftovers;
 
     [[nodiscard]] size_t columns() const { return steps.size() * sequences.size(); }
   };
@@ -127,21 +132,17 @@ class Worker {
             call_.batch};
   }
 
+  [[nodiscard]] size_t leftover_stride() const { return round_up(call_.inputs, kLineFloats); }
+
+  // Lays the inputs out as [input][column], and the leftover columns also as [column][input].
   void gather_inputs(Chunk chunk) const {
-    const Grid<const float> x = part(call_.x, call_.inputs, chunk, 0);
-    const size_t sequences = chunk.sequences.size();
     const auto transpose = kernels<TransposeKernels>.transpose;
-    if (!plan_.as_row_products) {
-      transpose(chunk.steps.size(), call_.inputs, sequences, x,
-                {inputs_, plan_.column_stride, sequences});
-    } else if (call_.batch == 1) {
-      std::copy_n(x.data, chunk.columns() * call_.inputs, inputs_);
-    } else {
-      for (size_t t = 0; t < chunk.steps.size(); ++t) {
-        transpose(call_.inputs, sequences, 1, {x.data + t * x.outer, x.inner, 1},
-                  {inputs_ + t * sequences * call_.inputs, call_.inputs, 1});
-      }
-    }
+    transpose(chunk.steps.size(), call_.inputs, chunk.sequences.size(),
+              part(call_.x, call_.inputs, chunk, 0),
+              {inputs_, plan_.column_stride, chunk.sequences.size()});
+    transpose(call_.inputs, chunk.leftovers, 1,
+              {inputs_ + chunk.columns() - chunk.leftovers, plan_.column_stride, 1},
+              {leftovers_, leftover_stride(), 1});
   }
 
   // Multiplies a block of one weight matrix by the chunk.
@@ -150,13 +151,15 @@ class Worker {
     const GemmKernels<float>& gemm = kernels<GemmKernels<float>>;
     const Rows<const float> w{weights + block.begin * call_.inputs, call_.inputs};
     const Rows<float> by_unit{is_narrow() ? products_ : terms_[term], plan_.column_stride};
-    if (plan_.as_row_products) {
-      gemm.multiply_rows(
-          {block.size(), chunk.columns(), call_.inputs, w, {inputs_, call_.inputs}, by_unit});
-    } else {
-      const Strips<float> x{inputs_, gemm.lanes, plan_.column_stride};
-      gemm.multiply({block.size(), chunk.columns(), call_.inputs, w, x, {}, by_unit});
-    }
+    const size_t in_strips = chunk.columns() - chunk.leftovers;
+    const Strips<float> x{inputs_, gemm.lanes, plan_.column_stride};
+    gemm.multiply({block.size(), in_strips, call_.inputs, w, x, {}, by_unit});
+    gemm.multiply_rows({block.size(),
+                        chunk.leftovers,
+                        call_.inputs,
+                        w,
+                        {leftovers_, leftover_stride()},
+                        {by_unit.data + in_strips, by_unit.stride}});
 
     const size_t sequences = chunk.sequences.size();
     if (!is_narrow()) {
@@ -202,6 +205,7 @@ class Worker {
   const ClassicSru& call_;
   const Plan& plan_;
   float* inputs_;
+  float* leftovers_;
   float* state_;
   float* products_;
   std::array<float*, kTermCount> terms_{};

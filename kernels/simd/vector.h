@@ -19,6 +19,7 @@
 #pragma GCC diagnostic pop
 
 #include <type_traits>
+#include <utility>
 
 #include "kernels/table.h"
 
@@ -118,9 +119,24 @@ struct Halves {
   Half high;
 };
 
+// A bit cast would do, but GCC then keeps v in memory, even in a loop that comes before.
 template <class V>
 LANEMATH_INLINE Halves<V> split(V v) {
-  return bit_cast<Halves<V>>(v);
+  using Half = typename Halves<V>::Half;
+  if constexpr (sizeof(V) == 64) {
+    const auto bits = bit_cast<Vec<float, sizeof(V) / 4>>(v);
+    return {bit_cast<Half>(_mm512_castps512_ps256(bits)),
+            bit_cast<Half>(_mm512_extractf32x8_ps(bits, 1))};
+  } else if constexpr (sizeof(V) == 32) {
+    const auto bits = bit_cast<Vec<float, sizeof(V) / 4>>(v);
+    return {bit_cast<Half>(_mm256_castps256_ps128(bits)),
+            bit_cast<Half>(_mm256_extractf128_ps(bits, 1))};
+  } else {
+    return [v]<size_t... i>(std::index_sequence<i...>) {
+      return Halves<V>{Half{v[i]...}, Half{v[i + sizeof...(i)]...}};
+    }
+    (std::make_index_sequence<kLanesOf<Half>>{});
+  }
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
