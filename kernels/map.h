@@ -40,4 +40,38 @@ template <class T, class Body>
   }
 }
 
+// How many elements of `array` come before the first address that is a multiple of a vector's size.
+template <class T>
+LANEMATH_INLINE size_t count_before_boundary(const T* array) {
+  return -reinterpret_cast<uintptr_t>(array) % kVectorBytes / sizeof(T);
+}
+
+// For cheap bodies, whose speed is that of their loads and stores. The loop is unrolled, and a long
+// one starts with a Part, so that no later vector of `output` straddles two cache lines. An
+// element's lane then depends on the address, so the body must not carry a sum.
+template <class T, class Body>
+[[gnu::flatten]] LANEMATH_INLINE void for_each_aligned_vector(size_t n, const T* output,
+                                                              Body body) {
+  constexpr size_t kUnroll = 4;
+  size_t i = 0;
+  if (n >= 2 * kUnroll * kLanes<T>) {
+    i = count_before_boundary(output);
+    if (i != 0) {
+      body(Part<T>{0, i});
+    }
+    for (; i + kUnroll * kLanes<T> <= n; i += kUnroll * kLanes<T>) {
+      LANEMATH_UNROLL
+      for (size_t k = 0; k < kUnroll; ++k) {
+        body(Whole<T>{i + k * kLanes<T>});
+      }
+    }
+  }
+  for (; i + kLanes<T> <= n; i += kLanes<T>) {
+    body(Whole<T>{i});
+  }
+  if (i < n) {
+    body(Part<T>{i, n - i});
+  }
+}
+
 }  // namespace lanemath::LANEMATH_LEVEL

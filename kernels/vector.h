@@ -5,9 +5,20 @@
 
 namespace lanemath {
 
+// For float and double.
+template <class T>
+struct ScaleKernels {
+  // out = a * x
+  void (*scale)(T a, const T* x, T* out, size_t n);
+  // out = a * x + y
+  void (*add_scaled)(T a, const T* x, const T* y, T* out, size_t n);
+};
+
 struct VectorKernels {
-  // y += a * x
-  void (*add_scaled)(float a, const float* x, float* y, size_t n);
+  // x = a * (x + b)
+  void (*shift_and_scale)(float a, float b, float* x, size_t n);
+  // out = x * y
+  void (*multiply)(const float* x, const float* y, float* out, size_t n);
 };
 
 }  // namespace lanemath
