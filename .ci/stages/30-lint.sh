@@ -12,6 +12,6 @@ ruff check
 
 # One folder at a time, since a family's name recurs in several.
 typed=$(git ls-files '*.py' | grep -vE '(^|/)tests/')
-for folder in $(cut -d/ -f1 <<<"$typed" | sort -u); do
+cut -d/ -f1 <<<"$typed" | sort -u | while read -r folder; do
   grep "^$folder" <<<"$typed" | xargs mypy
 done

@@ -16,15 +16,14 @@
 /* The `A` functions take vectors padded to a multiple of 4. */
 enum { HIDDEN = 128, PADDED_CLASSES = 12 };
 
-#define FUNCTION(name) __typeof__(name)* name
 static struct {
-  FUNCTION(AddScaleU);
-  FUNCTION(AddXYTranA);
-  FUNCTION(ApplyRectifiedLinearA);
-  FUNCTION(ApplyRectifiedLinearDerivativeA);
-  FUNCTION(ApplySoftMaxU);
-  FUNCTION(MatMulA);
-  FUNCTION(MatMulTranA);
+  __typeof__(AddScaleU)* AddScaleU;
+  __typeof__(AddXYTranA)* AddXYTranA;
+  __typeof__(ApplyRectifiedLinearA)* ApplyRectifiedLinearA;
+  __typeof__(ApplyRectifiedLinearDerivativeA)* ApplyRectifiedLinearDerivativeA;
+  __typeof__(ApplySoftMaxU)* ApplySoftMaxU;
+  __typeof__(MatMulA)* MatMulA;
+  __typeof__(MatMulTranA)* MatMulTranA;
 } cpumath;
 
 static void* find(void* library, const char* name) {

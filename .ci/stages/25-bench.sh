@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Shows that the scoreboard works. No time is judged here.
+source .ci/common.sh
+
+use_conda_tools
+PYTHONPATH=bench pytest --quiet tests/bench
+./run bench 'AddScaleU 12/|sru-.*-odd/.* 50x2x|activation.*/Tanh' --rounds 1 \
+  --against build/libCpuMathNative.so --output build/scoreboard-check
