@@ -12,25 +12,24 @@ using namespace LANEMATH_LEVEL;
 constexpr auto sgd = [](auto /*at*/, const auto& /*factors*/, auto /*state*/, auto g) { return g; };
 
 constexpr auto momentum = [](auto at, const auto& factors, auto state, auto g) {
-  return running_mean(at, state[0], {factors.keep[0], factors.take[0]}, g);
+  return momentum_rule(at, state[0], factors.decay[0], g);
 };
 
 constexpr auto nesterov = [](auto at, const auto& factors, auto state, auto g) {
-  return scale_add(factors.keep[0], momentum(at, factors, state, g), g);
+  return scale_add(factors.decay[0].keep, momentum(at, factors, state, g), g);
 };
 
 constexpr auto adagrad = [](auto at, const auto& factors, auto state, auto g) {
-  return g / (sqrt(add_square(at, state[0], g)) + factors.eps);
+  return g / (sqrt(adagrad_rule(at, state[0], g)) + factors.eps);
 };
 
 constexpr auto adadelta = [](auto at, const auto& factors, auto state, auto g) {
-  return adadelta_step(at, state[0], state[1], {factors.keep[0], factors.take[0]}, factors.eps, g);
+  return adadelta_rule(at, state[0], state[1], factors.decay[0], factors.eps, g);
 };
 
 constexpr auto adam = [](auto at, const auto& factors, auto state, auto g) {
-  const auto mean = momentum(at, factors, state, g);
-  const auto square = running_mean_square(at, state[1], {factors.keep[1], factors.take[1]}, g);
-  return mean / (sqrt(square) + factors.eps);
+  const auto moments = adam_rule(at, state[0], state[1], factors.decay[0], factors.decay[1], g);
+  return moments.mean / (sqrt(moments.mean_square) + factors.eps);
 };
 
 template <class T, const auto& direction>
@@ -49,18 +48,12 @@ void descend(const StepFactors<T>& given_factors, const StepArrays<T>& given_arr
 }
 
 template <class T>
-void add(const T* x, const T* y, T* sum, size_t n) {
-  for_each_vector<T>(n, [=](auto at) { at.store(at.load(x) + at.load(y), sum); });
-}
-
-template <class T>
 constexpr OptimizerKernels<T> kKernels = {.sgd = descend<T, sgd>,
                                           .momentum = descend<T, momentum>,
                                           .nesterov = descend<T, nesterov>,
                                           .adagrad = descend<T, adagrad>,
                                           .adadelta = descend<T, adadelta>,
-                                          .adam = descend<T, adam>,
-                                          .add = add<T>};
+                                          .adam = descend<T, adam>};
 
 }  // namespace
 

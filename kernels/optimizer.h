@@ -1,6 +1,7 @@
 // The steps of torch.optim.
 #pragma once
 
+#include "kernels/decay.h"
 #include "kernels/table.h"
 
 namespace lanemath {
@@ -12,8 +13,7 @@ struct StepFactors {
   T l2;      // the gradient gains l2 * value
   T shrink;  // AdamW first multiplies the values by this
   T eps;
-  T keep[2];  // each state becomes keep * state + take * (its new term)
-  T take[2];
+  Decay<T> decay[2];  // of each array of the state
 };
 
 // No two of them overlap.
@@ -34,9 +34,6 @@ struct OptimizerKernels {
   Step adagrad;
   Step adadelta;
   Step adam;
-
-  // sum = x + y, for the gradients of a repeated row. `sum` may be x itself.
-  void (*add)(const T* x, const T* y, T* sum, size_t n);
 };
 
 }  // namespace lanemath

@@ -1,11 +1,17 @@
 // The arithmetic that the optimizers of all three interfaces share.
 //
-// Each rule works on one vector. `at` says which one (see map.h), and the rule updates the state
-// there. A rule that returns a step leaves its rate, and its sign, to the caller.
+// A rule that takes `at` (see map.h) updates one vector of its state there. It leaves the rate, and
+// the sign of the step, to its caller.
+//
+// Rules and their callers load everything before they store anything. A load waits for an earlier
+// store that it merely seems to overlap: one whose masked lanes reach it, as in a short row's
+// state, or one at the same offset in another page, as in large arrays.
 #pragma once
 
+#include "kernels/decay.h"
 #include "kernels/map.h"
 #include "kernels/simd/arithmetic.h"
+#include "kernels/simd/quads.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
@@ -15,46 +21,59 @@ LANEMATH_INLINE V scale_add(LaneOf<V> a, V x, V y) {
   return mul_add(broadcast<LaneOf<V>, kLanesOf<V>>(a), x, y);
 }
 
-// state = keep * state + term: a momentum or a running mean. Returns the new state.
-template <class At, class V, class T>
-LANEMATH_INLINE V decay_and_add(At at, T* state, T keep, V term) {
-  const V updated = scale_add(keep, at.load(state), term);
-  at.store(updated, state);
-  return updated;
+template <class T, class V>
+LANEMATH_INLINE V running_mean(Decay<T> decay, V mean, V x) {
+  return scale_add(decay.keep, mean, decay.take * x);
 }
 
-// sum += g^2, which is Adagrad's state. Returns the new sum.
-template <class At, class V, class T>
-LANEMATH_INLINE V add_square(At at, T* sum, V g) {
-  const V updated = mul_add(g, g, at.load(sum));
-  at.store(updated, sum);
-  return updated;
+template <class T, class V>
+LANEMATH_INLINE V running_mean_square(Decay<T> decay, V mean, V x) {
+  return scale_add(decay.keep, mean, decay.take * x * x);
 }
 
-// The weights of a running mean. Both are given, because 1 - keep is inexact once keep is rounded.
-template <class T>
-struct Decay {
-  T keep;
-  T take;
+// Gives the new velocity.
+template <class At, class T, class V>
+LANEMATH_INLINE V momentum_rule(At at, T* velocities, Decay<T> decay, V g) {
+  const V velocity = running_mean(decay, at.load(velocities), g);
+  at.store(velocity, velocities);
+  return velocity;
+}
+
+// Gives the new sum of squares. The interfaces differ in where they add their epsilon to it.
+template <class At, class T, class V>
+LANEMATH_INLINE V adagrad_rule(At at, T* sums, V g) {
+  const V sum = mul_add(g, g, at.load(sums));
+  at.store(sum, sums);
+  return sum;
+}
+
+// Gives the step.
+template <class At, class T, class V>
+LANEMATH_INLINE V adadelta_rule(At at, T* grad_squares, T* step_squares, Decay<T> decay, T eps,
+                                V g) {
+  const V grad_square = running_mean_square(decay, at.load(grad_squares), g);
+  const V step_square = at.load(step_squares);
+  const V step = g * sqrt((step_square + eps) / (grad_square + eps));
+  at.store(grad_square, grad_squares);
+  at.store(running_mean_square(decay, step_square, step), step_squares);
+  return step;
+}
+
+template <class V>
+struct Moments {
+  V mean;
+  V mean_square;
 };
 
-template <class At, class V, class T>
-LANEMATH_INLINE V running_mean(At at, T* mean, Decay<T> decay, V x) {
-  return decay_and_add(at, mean, decay.keep, decay.take * x);
-}
-
-template <class At, class V, class T>
-LANEMATH_INLINE V running_mean_square(At at, T* mean, Decay<T> decay, V x) {
-  return decay_and_add(at, mean, decay.keep, decay.take * x * x);
-}
-
-template <class At, class V, class T>
-LANEMATH_INLINE V adadelta_step(At at, T* grad_squares, T* step_squares, Decay<T> decay, T eps,
-                                V g) {
-  const V grad_square = running_mean_square(at, grad_squares, decay, g);
-  const V step = g * sqrt((at.load(step_squares) + eps) / (grad_square + eps));
-  running_mean_square(at, step_squares, decay, step);
-  return step;
+// Gives the new moments, still biased.
+template <class At, class T, class V>
+LANEMATH_INLINE Moments<V> adam_rule(At at, T* means, T* mean_squares, Decay<T> first,
+                                     Decay<T> second, V g) {
+  const V mean = running_mean(first, at.load(means), g);
+  const V mean_square = running_mean_square(second, at.load(mean_squares), g);
+  at.store(mean, means);
+  at.store(mean_square, mean_squares);
+  return {mean, mean_square};
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL

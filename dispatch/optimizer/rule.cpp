@@ -8,14 +8,18 @@ namespace lanemath {
 namespace {
 
 template <class T>
+Decay<T> decay_by(double keep) {
+  return {T(keep), T(1 - keep)};
+}
+
+template <class T>
 UpdateRule<T> sgd_rule(double step, const Hyperparameters& options, StepFactors<T> factors) {
   const auto& table = kernels<OptimizerKernels<T>>;
   if (options.momentum == 0) {
     return {table.sgd, 0, factors};
   }
   // The buffer starts as the first gradient itself.
-  factors.keep[0] = T(options.momentum);
-  factors.take[0] = T(step == 1 ? 1 : 1 - options.dampening);
+  factors.decay[0] = {T(options.momentum), T(step == 1 ? 1 : 1 - options.dampening)};
   return {options.nesterov ? table.nesterov : table.momentum, 1, factors};
 }
 
@@ -27,8 +31,7 @@ UpdateRule<T> adagrad_rule(double step, const Hyperparameters& options, StepFact
 
 template <class T>
 UpdateRule<T> adadelta_rule(const Hyperparameters& options, StepFactors<T> factors) {
-  factors.keep[0] = T(options.rho);
-  factors.take[0] = T(1 - options.rho);
+  factors.decay[0] = decay_by<T>(options.rho);
   return {kernels<OptimizerKernels<T>>.adadelta, 2, factors};
 }
 
@@ -38,10 +41,8 @@ UpdateRule<T> adam_rule(double step, const Hyperparameters& options, StepFactors
   const double root = std::sqrt(1 - std::pow(options.beta2, step));
   factors.rate = T(root * options.lr / (1 - std::pow(options.beta1, step)));
   factors.eps = T(root * options.eps);
-  factors.keep[0] = T(options.beta1);
-  factors.take[0] = T(1 - options.beta1);
-  factors.keep[1] = T(options.beta2);
-  factors.take[1] = T(1 - options.beta2);
+  factors.decay[0] = decay_by<T>(options.beta1);
+  factors.decay[1] = decay_by<T>(options.beta2);
   if (options.algorithm == Algorithm::adamw) {
     factors.l2 = 0;
     factors.shrink = T(1 - options.lr * options.weight_decay);
@@ -58,8 +59,7 @@ UpdateRule<T> rule_at(int64_t step, const Hyperparameters& options) {
                                  .l2 = T(options.weight_decay),
                                  .shrink = 1,
                                  .eps = T(options.eps),
-                                 .keep = {},
-                                 .take = {}};
+                                 .decay = {}};
   switch (options.algorithm) {
     case Algorithm::sgd:
       return sgd_rule(number, options, common);

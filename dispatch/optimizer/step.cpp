@@ -9,6 +9,7 @@
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
+#include "kernels/vector.h"
 
 namespace lanemath {
 namespace {
@@ -63,6 +64,21 @@ void step_range(const UpdateRule<T>& rule, std::span<const Parameter<T>> paramet
   }
 }
 
+// Chosen rows lie anywhere, so the processor cannot foresee them. It does follow a long one.
+template <class T>
+void prefetch_row(const StepArrays<T>& table, std::size_t first, std::size_t width) {
+  constexpr std::size_t kLine = kCacheLine / sizeof(T);
+  const std::size_t n = std::min(width, 8 * kLine);
+  for (const T* array : {table.values, table.state[0], table.state[1]}) {
+    if (array != nullptr) {
+      for (std::size_t i = 0; i < n; i += kLine) {
+        __builtin_prefetch(array + first + i);
+      }
+      __builtin_prefetch(array + first + n - 1);
+    }
+  }
+}
+
 // Steps the row that starts at `first` with the sum of the gradients from `position` on.
 template <class T>
 void step_repeated_row(const UpdateRule<T>& rule, const StepArrays<T>& table, std::size_t width,
@@ -73,7 +89,7 @@ void step_repeated_row(const UpdateRule<T>& rule, const StepArrays<T>& table, st
     const std::size_t n = std::min(kBlock, width - column);
     const T* so_far = table.grad + position * width + column;
     for (std::size_t k = repeats.next(position); k != Repeats::kNone; k = repeats.next(k)) {
-      kernels<OptimizerKernels<T>>.add(so_far, table.grad + k * width + column, sum, n);
+      kernels<ScaleKernels<T>>.add_scaled(1, table.grad + k * width + column, so_far, sum, n);
       so_far = sum;
     }
     step_part(rule, table, first + column, n, so_far);
@@ -102,14 +118,21 @@ void step_parameters(const UpdateRule<T>& rule, std::span<const Parameter<T>> pa
 template <class T>
 void step_rows(const UpdateRule<T>& rule, const StepArrays<T>& table, std::size_t width,
                std::span<const int64_t> rows) {
+  constexpr std::size_t kRowsAhead = 6;
+  const auto start_of = [=](std::size_t position) {
+    return static_cast<std::size_t>(rows[position]) * width;
+  };
   const Repeats repeats(rows);
   in_parallel(threads_for(rule, rows.size() * width), [&](Member member) {
     const Range share = member.share_of(rows.size());
     for (std::size_t position = share.begin; position < share.end; ++position) {
+      if (position + kRowsAhead < share.end) {
+        prefetch_row(table, start_of(position + kRowsAhead), width);
+      }
       if (!repeats.is_first(position)) {
         continue;
       }
-      const std::size_t first = static_cast<std::size_t>(rows[position]) * width;
+      const std::size_t first = start_of(position);
       if (repeats.next(position) == Repeats::kNone) {
         step_part(rule, table, first, width, table.grad + position * width);
       } else {
