@@ -31,6 +31,8 @@ add_executable(dispatch_tests ${sources})
 target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_dispatch)
 add_test(NAME dispatch COMMAND dispatch_tests)
 
+add_subdirectory(vecopt)
+
 # A sanitizer adds initialisers, symbols and libraries of its own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_subdirectory(structure)
