@@ -1,8 +1,8 @@
 find_path(CATCH2_V2_INCLUDE_DIR catch2/catch.hpp)
 find_package(Threads REQUIRED)
 
-add_library(lanemath_test_support STATIC support/main.cpp support/guarded_array.cpp
-            support/window_layers.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
 target_compile_options(lanemath_test_support PUBLIC -O1)
@@ -36,4 +36,8 @@ add_subdirectory(vecopt)
 # A sanitizer adds initialisers, symbols and libraries of its own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_subdirectory(structure)
+endif()
+
+if(LANEMATH_FUZZ)
+  add_subdirectory(fuzz)
 endif()
