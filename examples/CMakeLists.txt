@@ -22,6 +22,7 @@ endfunction()
 
 lanemath_add_example(train_mlp ${CMAKE_DL_LIBS})
 target_include_directories(train_mlp PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+lanemath_test_example(train_mlp train_mlp $<TARGET_FILE:lanemath>)
 
 set(model ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_sru.safetensors)
 lanemath_add_example(classic_sru lanemath::lanemath)
