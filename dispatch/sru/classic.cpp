@@ -15,6 +15,7 @@
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
+#include "dispatch/sru/sweep.h"
 #include "kernels/gemm.h"
 #include "kernels/sru.h"
 #include "kernels/transpose.h"
@@ -32,6 +33,7 @@ enum Term { kCandidate, kForget, kReset, kSkip, kTermCount };
 struct Plan {
   size_t threads;
   bool split_by_sequence;
+  bool reversed;
   size_t chunk_sequences;
   size_t chunk_steps;
   size_t column_stride;
@@ -69,6 +71,7 @@ Plan make_plan(const ClassicSru& call) {
       std::clamp(fit_in_cache / kPanelColumns * kPanelColumns, kPanelColumns, kMostColumns);
 
   Plan plan{};
+  plan.reversed = next_sweep_is_reversed();
   plan.chunk_sequences = std::min(call.batch, even_block(call.batch, most_columns, kLineFloats));
   plan.chunk_steps = columns <= most_columns
                          ? call.steps
@@ -105,9 +108,7 @@ class Worker {
       for (const Range steps : Blocks({0, call_.steps}, plan_.chunk_steps)) {
         const Chunk chunk{steps, group, leftover_columns(call_, steps.size() * group.size())};
         gather_inputs(chunk);
-        for (const Range block : Blocks(units, kBlockUnits)) {
-          run_block(chunk, block);
-        }
+        sweep(units, kBlockUnits, plan_.reversed, [&](Range block) { run_block(chunk, block); });
       }
     }
   }

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "dispatch/runtime/resolver.h"
+#include "dispatch/sru/sweep.h"
 #include "kernels/norm.h"
 #include "kernels/sru.h"
 
@@ -193,15 +194,14 @@ class GroupPass {
     cells.backwards = direction == 1;
     cells.use_tanh = config_.use_tanh;
 
-    for (const Range chunk : Blocks({0, span_.size()}, chunk_steps_)) {
-      const size_t first_step = cells.backwards ? span_.size() - chunk.end : chunk.begin;
+    sweep({0, span_.size()}, chunk_steps_, cells.backwards, [&](Range chunk) {
       cells.steps = chunk.size();
       if (call_.padding != nullptr) {
-        cells.padding = {offset(in_call(call_.padding, 1), first_step, 0).data, call_.batch};
+        cells.padding = {offset(in_call(call_.padding, 1), chunk.begin, 0).data, call_.batch};
       }
-      weight.convert(offset(z, first_step, 0), cells.steps, cells.rows, own_.converted);
+      weight.convert(offset(z, chunk.begin, 0), cells.steps, cells.rows, own_.converted);
 
-      for (const Range block : Blocks(units_, kBlockUnits)) {
+      sweep(units_, kBlockUnits, call_.reverse_sweep, [&](Range block) {
         const Range columns{
             block.begin * layer.term_count,
             std::min(round_up(block.end, kLineFloats) * layer.term_count, weight.columns())};
@@ -212,13 +212,13 @@ class GroupPass {
         cells.units = block.size();
         cells.weight_c = weight_c.data() + 2 * block.begin;
         cells.c = {c.data + block.begin, c.stride};
-        cells.h = offset(h, first_step, first_output);
+        cells.h = offset(h, chunk.begin, first_output);
         if (config_.has_skip_term && layer.term_count == 3) {
-          cells.skip = offset(x, first_step, first_output);
+          cells.skip = offset(x, chunk.begin, first_output);
         }
         kernels<SruKernels>.run_model(cells);
-      }
-    }
+      });
+    });
   }
 
   const SruModel& model_;

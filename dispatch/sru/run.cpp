@@ -11,6 +11,7 @@
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
 #include "dispatch/sru/pass.h"
+#include "dispatch/sru/sweep.h"
 
 namespace lanemath {
 namespace {
@@ -100,7 +101,8 @@ Split best_split(const SruModel& model, size_t steps, size_t batch, size_t threa
   return apart <= together ? sequences : units;
 }
 
-void run_split(const SruModel& model, const SruCall& call, Split split, std::byte* workspace) {
+void run_split(const SruModel& model, SruCall call, Split split, std::byte* workspace) {
+  call.reverse_sweep = next_sweep_is_reversed();
   const Layout layout(model, call.steps, call.batch, split);
 
   // A state that decays through a silence would otherwise reach the slow denormal numbers.

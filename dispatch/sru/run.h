@@ -18,6 +18,7 @@ struct SruCall {
   const uint8_t* padding;
   float* h;
   float* c;
+  bool reverse_sweep = false;  // run_sru chooses
 };
 
 size_t sru_workspace_bytes(const SruModel& model, size_t steps, size_t batch);
