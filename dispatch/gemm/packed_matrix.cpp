@@ -32,6 +32,9 @@ const PrecisionFormat& format_for(Precision precision, size_t inputs) {
 // An odd number of cache lines, so that neighbouring rows do not compete for the same cache sets.
 size_t odd_lines(size_t words) { return (divide_up(words, kLineFloats) | 1) * kLineFloats; }
 
+// The same for strips, where up to two lines would be a tenth of a narrow level's int8 weights.
+size_t odd_vectors(size_t vectors) { return (vectors | 1) * lanes(); }
+
 std::vector<Column> in_order(size_t outputs, const float* bias) {
   std::vector<Column> columns(outputs);
   for (size_t j = 0; j < outputs; ++j) {
@@ -65,7 +68,7 @@ PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<co
       columns_(columns.size()),
       depth_(divide_up(inputs_, format_->group)),
       row_words_(odd_lines(depth_ * format_->input_words + format_->row_trailer)),
-      strip_words_(odd_lines((depth_ + format_->strip_trailer) * lanes())),
+      strip_words_(odd_vectors(depth_ + format_->strip_trailer)),
       strips_(divide_up(columns_, lanes()) * strip_words_),
       bias_(columns_) {
   std::ranges::transform(columns, bias_.data(), &Column::bias);
