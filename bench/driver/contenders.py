@@ -22,6 +22,8 @@ WORKER = Path(__file__).resolve().parents[1] / "python" / "worker.py"
 # Some machines set these for every program, and they can halve OpenBLAS's speed.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Left to the scheduler, a peer's threads sometimes share one core for a whole turn.
+PINNED = {"OMP_PROC_BIND": "spread", "OMP_PLACES": "cores"}
 HELD_TO_AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -53,6 +55,8 @@ class Contenders:
         variables |= dict.fromkeys(THREAD_COUNTS, str(threads))
         if self.avx2:
             variables |= HELD_TO_AVX2
+        if contender in PEER_LIBRARIES and threads > 1:
+            variables |= PINNED
         if contender in PEER_LIBRARIES and (library := self._peer_in_prefix(contender)):
             # It may need the prefix's C++ runtime, which has to be loaded first.
             variables["LD_LIBRARY_PATH"] = str(library.parent)
