@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/tensor/view.h"
@@ -46,6 +47,7 @@ class LoopNest {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t depth() const { return depth_; }
+  [[nodiscard]] std::span<const Loop> loops() const { return {loops_.data(), depth_}; }
   [[nodiscard]] const Loop& inner() const { return loops_[depth_ - 1]; }
 
   [[nodiscard]] Offsets offsets_at(std::size_t position) const {

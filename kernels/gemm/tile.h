@@ -41,8 +41,11 @@ inline constexpr size_t kTileStrips = kRegisters == 32 ? 4 : 6;
 static_assert(kTileRowsMultiple % kTileRows == 0);
 
 // A strip takes a register for b and one for each row's sum. Two are left for a and a product.
+template <class Format>
 constexpr size_t strips_beside(size_t rows) {
-  return min(kTileStrips, (kRegisters - 2) / (rows + 1));
+  // An integer's sum is ready in a cycle or two, so fewer of them keep the multipliers busy.
+  const size_t most = std::is_integral_v<typename Format::Word> ? 2 : kTileStrips;
+  return min(most, (kRegisters - 2) / (rows + 1));
 }
 
 // Keeps the compiler from regrouping the parts' sums, which would make it run out of registers.
@@ -141,7 +144,8 @@ struct Tiles;
 template <class Format, size_t... shape>
 struct Tiles<Format, std::index_sequence<shape...>> {
   template <size_t rows, size_t strips>
-  static constexpr auto kTile = multiply_tile<Format, rows, min(strips, strips_beside(rows))>;
+  static constexpr auto kTile =
+      multiply_tile<Format, rows, min(strips, strips_beside<Format>(rows))>;
 
   static constexpr decltype(kTile<1, 1>) of_shape[] = {
       kTile<shape / kTileStrips + 1, shape % kTileStrips + 1>...};
@@ -160,7 +164,7 @@ constexpr size_t next_cut(size_t left, size_t most) {
 template <class Format, class T = typename Format::Word>
 void multiply(const Product<T>& p) {
   const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
-  const size_t widest = strips_beside(min(p.rows, kTileRows));
+  const size_t widest = strips_beside<Format>(min(p.rows, kTileRows));
   for (size_t strip = 0; strip < strip_count;) {
     const size_t strips = next_cut(strip_count - strip, widest);
     for (size_t row = 0, tile = 0; row < p.rows; ++tile) {

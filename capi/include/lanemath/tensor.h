@@ -23,7 +23,8 @@ typedef struct lanemath_tensor {
 } lanemath_tensor;
 
 /* out = numpy.dot(a, b), for any ranks and the ten types from INT8 to FLOAT64. Integers wrap.
- * The three types must be equal, and `out` must have the result's shape. */
+ * The three types must be equal, and `out` must have the result's shape. It must lie apart from
+ * the inputs, except that a tensor may be multiplied in place by one of rank 0. */
 lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
                              const lanemath_tensor* out);
 
@@ -34,7 +35,8 @@ lanemath_status lanemath_softmax(const lanemath_tensor* x, int32_t axis,
 lanemath_status lanemath_log_softmax(const lanemath_tensor* x, int32_t axis,
                                      const lanemath_tensor* out);
 
-/* Describes the OpenBLAS that lanemath_dot finds, loading it if need be; NULL if there is none. */
+/* Describes the OpenBLAS that lanemath_dot uses for large products, loading it if need be. NULL if
+ * it uses none. The environment variable LANEMATH_OPENBLAS names the library, or is "off". */
 const char* lanemath_openblas(void);
 
 #ifdef __cplusplus

@@ -1,0 +1,16 @@
+#include "kernels/gemm.h"
+#include "kernels/gemm/row_tile.h"
+#include "kernels/gemm/tile.h"
+
+namespace lanemath {
+
+using namespace LANEMATH_LEVEL;
+
+template <>
+GemmKernels<double> table<GemmKernels<double>, kLevel>(Extensions /*unused*/) {
+  return {.lanes = kLanes<double>,
+          .multiply = multiply<PlainFormat<double>>,
+          .multiply_rows = multiply_rows<double>};
+}
+
+}  // namespace lanemath
