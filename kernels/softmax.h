@@ -1,6 +1,7 @@
 // Softmax and its logarithm. The output y may be the very same array as x.
 //
-// A NaN, +infinity, or nothing but -infinity makes its whole group NaN.
+// Every layout takes three passes: for the largest element, for the terms and their sum, and to
+// normalize. A NaN, +infinity, or nothing but -infinity makes its whole group NaN.
 #pragma once
 
 #include "kernels/table.h"
@@ -18,8 +19,8 @@ struct SoftmaxSteps {
   Groups columns;     // element i of group g is x[i * stride + g]
   size_t longest_short_row;
 
-  // The three passes over a group that comes in pieces. The second leaves unfinished values in y,
-  // and returns its piece's part of the sum.
+  // The three passes over a group that comes in pieces of n > 0. The second leaves unfinished
+  // values in y, and returns its piece's part of the sum.
   T (*largest)(const T* x, size_t n);
   T (*exponentiate)(const T* x, T* y, size_t n, T largest);
   void (*normalize)(T* y, size_t n, T sum);

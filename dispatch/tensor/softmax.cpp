@@ -82,9 +82,11 @@ class Softmax {
 
   // For work that comes in so many parts.
   [[nodiscard]] std::size_t threads_for(std::size_t parts) const {
-    constexpr double kBytesPerMicrosecond = 30000;
-    const auto bytes = static_cast<double>(elements_.size() * sizeof(T));
-    return std::min(parts, threads_worth(bytes / kBytesPerMicrosecond));
+    constexpr double kBytesPerMicrosecond = 20000;
+    constexpr std::size_t kElementsWorthOfStarting = 4;  // a group's fixed cost
+    const std::size_t work = elements_.size() + kElementsWorthOfStarting * batch_.size();
+    return std::min(parts,
+                    threads_worth(static_cast<double>(work * sizeof(T)) / kBytesPerMicrosecond));
   }
 
   void run_kernel(Kernel kernel, Loops::Offsets strides, std::size_t grain) const {

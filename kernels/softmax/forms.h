@@ -6,7 +6,7 @@
 #include "kernels/math/exp.h"
 #include "kernels/math/log.h"
 
-namespace lanemath::LANEMATH_LEVEL {
+namespace lanemath::LANEMATH_LEVEL::softmax {
 
 template <class V>
 struct Term {
@@ -15,7 +15,7 @@ struct Term {
 };
 
 template <class T>
-struct PlainSoftmax {
+struct Plain {
   using Element = T;
   using V = Vec<T>;
 
@@ -54,7 +54,7 @@ struct PlainSoftmax {
 };
 
 template <class T>
-struct LogSoftmax {
+struct Logarithm {
   using Element = T;
   using V = Vec<T>;
 
@@ -74,4 +74,4 @@ struct LogSoftmax {
   };
 };
 
-}  // namespace lanemath::LANEMATH_LEVEL
+}  // namespace lanemath::LANEMATH_LEVEL::softmax
