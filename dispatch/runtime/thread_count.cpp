@@ -4,24 +4,46 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <cstdlib>
+#include <new>
+
+#include "dispatch/runtime/cpu_quota.h"
 
 namespace lanemath {
 namespace {
 
-std::atomic<int> chosen_limit = 0;
+// 0 until the host sets it, or the default is first needed.
+std::atomic<int> limit = 0;
 
 int default_limit() {
-  static const int limit = std::min(omp_get_max_threads(), kMaxThreads);
-  return limit;
+  // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
+  long count = std::min(omp_get_num_procs(), kMaxThreads);
+  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
+    const long asked = std::strtol(text, nullptr, 10);
+    count = asked > 0 ? std::min(count, asked) : count;
+  }
+  if (const auto quota = cpu_quota("/")) {
+    count = std::min(count, std::lround(std::ceil(*quota)));
+  }
+  return static_cast<int>(count);
 }
 
 }  // namespace
 
-void set_thread_limit(int count) { chosen_limit = count; }
+void set_thread_limit(int count) { limit = count; }
 
-int thread_limit() {
-  const int chosen = chosen_limit;
-  return chosen > 0 ? chosen : default_limit();
+int thread_limit() noexcept {
+  int count = limit;
+  if (count > 0) {
+    return count;
+  }
+  try {
+    const int found = default_limit();
+    return limit.compare_exchange_strong(count, found) ? found : count;
+  } catch (const std::bad_alloc&) {
+    return 1;
+  }
 }
 
 std::size_t threads_worth(double microseconds) {
