@@ -21,6 +21,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${LANEMATH_WERROR}>:-Werror>)
+# A project that includes this one may have no build type, and should still get fast kernels.
+add_compile_options($<$<CONFIG:>:-O3>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(kernels)

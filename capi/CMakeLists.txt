@@ -33,5 +33,4 @@ lanemath_export(CpuMathNative LISTS ${cpumath_exports})
 set_target_properties(lanemath CpuMathNative PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-install(TARGETS lanemath CpuMathNative)
-install(DIRECTORY include/ TYPE INCLUDE)
+include(${PROJECT_SOURCE_DIR}/cmake/install.cmake)

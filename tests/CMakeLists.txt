@@ -45,3 +45,4 @@ endif()
 # Too slow for the suite, so it is built only on request.
 add_executable(sweep_activations EXCLUDE_FROM_ALL tools/sweep_activations.cpp)
 target_link_libraries(sweep_activations PRIVATE lanemath_resolver)
+add_subdirectory(packaging)
