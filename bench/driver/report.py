@@ -109,6 +109,8 @@ def notes(results: Results) -> list[str]:
         *(f"Lacked {who}: {why}" for who, why in results.lacking.items()),
         *(f"{who} skipped {count} case(s): {why}" for (who, why), count in skips.items()),
     ]
+    if results.versions.get("oneDNN", "").startswith("2."):
+        lines.append("oneDNN 2 runs without packed weights, which flatters Lanemath: get oneDNN 3.")
     if results.held_to_avx2:
         lines.append("The peers and the limits are held to AVX2.")
     if "AMD" in results.processor and {"MKL", "PyTorch (Python)"} & results.versions.keys():
