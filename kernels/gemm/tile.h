@@ -147,7 +147,7 @@ struct Tiles<Format, std::index_sequence<shape...>> {
   static constexpr auto kTile =
       multiply_tile<Format, rows, min(strips, strips_beside<Format>(rows))>;
 
-  static constexpr decltype(kTile<1, 1>) of_shape[] = {
+  static constexpr decltype(&multiply_tile<Format, 1, 1>) of_shape[] = {
       kTile<shape / kTileStrips + 1, shape % kTileStrips + 1>...};
 };
 
