@@ -35,6 +35,8 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(examples)
 endif()
 
+add_subdirectory(bindings/python)
+
 if(LANEMATH_BENCHMARKS)
   add_subdirectory(bench)
 endif()

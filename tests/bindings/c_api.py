@@ -76,7 +76,7 @@ def _parse_statement(text: str, api: Api) -> None:
             api.constants[name.strip()] = int(value, 0)
         if match[2]:
             api.typedefs[match[2]] = Type("int")
-    elif match := re.fullmatch(r"typedef struct ?(\w*) \{(.*); \}(\*?) (\w+)", text):
+    elif match := re.fullmatch(r"typedef struct ?(\w*) \{(.*); \} ?(\*?) (\w+)", text):
         tag, fields, star, name = match.groups()
         api.structs[tag or name] = [_declaration(item, api) for item in fields.split(";")]
         api.typedefs[name] = Type(tag or name, len(star))

@@ -1,0 +1,39 @@
+"""SIMD kernels for machine learning, on NumPy arrays.
+
+Every call releases the GIL. The classic exports are in `lanemath.classic`.
+"""
+
+from . import _runtime
+from ._activation import relu, sigmoid, softplus, tanh
+from ._algorithms import SGD, Adadelta, Adagrad, Adam, AdamW
+from ._linear import Linear
+from ._optimizer import Optimizer
+from ._runtime import get_num_threads, isa, set_num_threads
+from ._sru import SRU, SRUStream
+from ._tensor import dot, log_softmax, softmax
+from ._weights import read_weights
+
+__version__ = _runtime.version()
+
+__all__ = [
+    "SGD",
+    "SRU",
+    "Adadelta",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "Linear",
+    "Optimizer",
+    "SRUStream",
+    "dot",
+    "get_num_threads",
+    "isa",
+    "log_softmax",
+    "read_weights",
+    "relu",
+    "set_num_threads",
+    "sigmoid",
+    "softmax",
+    "softplus",
+    "tanh",
+]

@@ -1,0 +1,23 @@
+"""Loads the shared library, and gives its functions their prototypes."""
+
+import ctypes
+import os
+from pathlib import Path
+from typing import Any
+
+PATH = os.environ.get("LANEMATH_LIBRARY") or str(Path(__file__).with_name("liblanemath.so"))
+
+try:
+    library = ctypes.CDLL(PATH)
+except OSError as error:
+    raise ImportError(
+        f"{error}. Lanemath needs the C++ and OpenMP runtimes (Debian's libstdc++6 and libgomp1), "
+        "and its own library: install the package with pip, or set LANEMATH_LIBRARY."
+    ) from error
+
+
+def declare(name: str, result: Any, *parameters: Any) -> Any:
+    function = library[name]
+    function.restype = result
+    function.argtypes = parameters
+    return function
