@@ -1,6 +1,7 @@
 #include "kernels/dense.h"
 
 #include "kernels/dense/column_sums.h"
+#include "kernels/dense/outer.h"
 #include "kernels/dense/row_sums.h"
 #include "kernels/simd/quads.h"
 
@@ -21,7 +22,7 @@ struct AllRows {
 
   [[nodiscard]] const T* row(size_t k) const { return a.data + k * a.stride; }
   [[nodiscard]] T factor(size_t k) const { return x[k]; }
-  [[nodiscard]] AllRows from_column(size_t c) const { return {{a.data + c, a.stride}, x}; }
+  [[nodiscard]] AllRows from(size_t k, size_t c) const { return {{row(k) + c, a.stride}, x + k}; }
 };
 
 // Only the rows that x's slots name.
@@ -31,7 +32,9 @@ struct SlotRows {
 
   [[nodiscard]] const float* row(size_t k) const { return all.row(slot(slots, k)); }
   [[nodiscard]] float factor(size_t k) const { return all.factor(slot(slots, k)); }
-  [[nodiscard]] SlotRows from_column(size_t c) const { return {all.from_column(c), slots}; }
+  [[nodiscard]] SlotRows from(size_t k, size_t c) const {
+    return {all.from(0, c), {slots.positions + k, slots.count - k, slots.origin}};
+  }
 };
 
 template <class T>
@@ -81,17 +84,6 @@ void add_outer_slots(Rows<float> a, size_t rows, const float* x, const float* y,
         element = mul_add(factors[i], value, element);
       }
     }
-  }
-}
-
-void add_outer(float* a, size_t rows, size_t columns, const float* x, const float* y, float alpha,
-               float beta) {
-  for (size_t r = 0; r < rows; ++r) {
-    float* row = a + r * columns;
-    const Floats factor = broadcast(alpha * x[r]);
-    for_each_aligned_vector(columns, row, [=](auto at) {
-      at.store(mul_add(factor, at.load(y), beta * at.load(row)), row);
-    });
   }
 }
 

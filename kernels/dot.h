@@ -8,7 +8,7 @@ namespace lanemath::LANEMATH_LEVEL {
 
 // Two loads a step leave time for the multiply-adds of four accumulators.
 template <class T>
-T dot(const T* x, const T* y, size_t n) {
+[[gnu::flatten, gnu::noinline]] T dot(const T* x, const T* y, size_t n) {
   return fold<T, 4>(n, x, kAdd,
                     [=](Vec<T> sum, auto at) { return mul_add(at.load(x), at.load(y), sum); });
 }

@@ -27,6 +27,25 @@ LANEMATH_INLINE V splice(V first, V rest, size_t count) {
   return lane_indices<Mask>() < static_cast<LaneOf<Mask>>(count) ? first : rest;
 }
 
+// Calls body(at, merge) for each vector from `begin` to `end`. The last one may reach back before
+// its elements, which is cheaper than a partial load; merge(old, updated) keeps the old sums in the
+// lanes that do not count.
+template <class T, class Body>
+LANEMATH_INLINE void for_each_term(size_t begin, size_t end, Body body) {
+  if (end < kLanes<T>) {
+    body(Part<T>{0, end}, [=](Vec<T> old, Vec<T> updated) { return splice(updated, old, end); });
+    return;
+  }
+  size_t i = begin;
+  for (; i + kLanes<T> <= end; i += kLanes<T>) {
+    body(Whole<T>{i}, [](Vec<T> /*old*/, Vec<T> updated) { return updated; });
+  }
+  if (i < end) {
+    body(Whole<T>{end - kLanes<T>},
+         [=](Vec<T> old, Vec<T> updated) { return splice(old, updated, i + kLanes<T> - end); });
+  }
+}
+
 // A whole vector, `index` elements into each array, with its lanes rotated.
 template <class T>
 struct Rotated {
@@ -73,31 +92,23 @@ LANEMATH_INLINE Vec<T> fold_rounds(size_t begin, size_t end, const T* array, Com
 }
 
 template <class T, size_t ways, class Combine, class Step>
-[[gnu::flatten]] LANEMATH_INLINE T fold_block(size_t begin, size_t n, const T* array,
-                                              Combine combine, Step step) {
+LANEMATH_INLINE T fold_block(size_t begin, size_t n, const T* array, Combine combine, Step step) {
   constexpr size_t kRing = ways * kLanes<T>;
   Vec<T> sum{};
-  if (n < kLanes<T>) {
-    return fold_lanes(keep_first(step(sum, Part<T>{begin, n}), n, 0), combine);
-  }
-  const size_t end = begin + n;
-  size_t i = begin;
+  size_t done = 0;
   if (n >= 8 * kLanes<T>) {
-    i += n / kRing * kRing;
-    sum = fold_rounds<T, ways>(begin, i, array, combine, step);
+    done = n / kRing * kRing;
+    sum = fold_rounds<T, ways>(begin, begin + done, array, combine, step);
   }
-  for (; i + kLanes<T> <= end; i += kLanes<T>) {
-    sum = step(sum, Whole<T>{i});
-  }
-  if (i < end) {
-    sum = splice(sum, step(sum, Whole<T>{end - kLanes<T>}), i + kLanes<T> - end);
-  }
+  for_each_term<T>(begin + done, begin + n,
+                   [&](auto at, auto merge) { sum = merge(sum, step(sum, at)); });
   return fold_lanes(sum, combine);
 }
 
 template <class Combine, class Block>
-[[gnu::noinline]] auto fold_pairwise(size_t begin, size_t n, size_t block, Combine combine,
-                                     const Block& part) -> decltype(part(begin, n)) {
+[[gnu::flatten, gnu::noinline]] auto fold_pairwise(size_t begin, size_t n, size_t block,
+                                                   Combine combine, const Block& part)
+    -> decltype(part(begin, n)) {
   if (n <= block) {
     return part(begin, n);
   }
@@ -109,8 +120,7 @@ template <class Combine, class Block>
 // Combines part(begin, count) over blocks of at most `block` elements. It does so as a balanced
 // tree, so that rounding errors grow only with the logarithm of their number.
 template <class Combine, class Block>
-[[gnu::flatten]] LANEMATH_INLINE auto fold_in_blocks(size_t n, size_t block, Combine combine,
-                                                     Block part) {
+LANEMATH_INLINE auto fold_in_blocks(size_t n, size_t block, Combine combine, Block part) {
   if (n <= block) [[likely]] {
     return part(0, n);
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/simd/memory.h"
+#include "kernels/simd/pieces.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
@@ -46,20 +47,47 @@ LANEMATH_INLINE size_t count_before_boundary(const T* array) {
   return -reinterpret_cast<uintptr_t>(array) % kVectorBytes / sizeof(T);
 }
 
-// For cheap bodies, whose speed is that of their loads and stores. The loop is unrolled, and a long
-// one starts with a Part, so that no later vector of `output` straddles two cache lines. An
-// element's lane then depends on the address, so the body must not carry a sum.
-template <class T, class Body>
+// Only the first `lanes` lanes of a vector, a power of two. The others load as 0.
+template <class T, size_t lanes>
+struct Piece {
+  size_t index;
+
+  LANEMATH_INLINE Vec<T> load(const T* array) const { return load_low<lanes>(array + index); }
+  LANEMATH_INLINE void store(Vec<T> v, T* array) const { store_low<lanes>(v, array + index); }
+};
+
+// How a loop covers the elements that fill no whole vector. Pieces run the body several times, but
+// unlike a masked store each can be forwarded to the next load of it. That suits the cheapest
+// bodies, on arrays that are updated again and again.
+enum class Edges { in_one_part, in_pieces };
+
+template <Edges edges, class T, size_t lanes = kLanes<T> / 2, class Body>
+LANEMATH_INLINE void cover_edge(size_t index, size_t count, Body body) {
+  if constexpr (edges == Edges::in_one_part) {
+    if (count != 0) {
+      body(Part<T>{index, count});
+    }
+  } else if constexpr (lanes != 0) {
+    if ((count & lanes) != 0) {
+      body(Piece<T, lanes>{index});
+    }
+    cover_edge<edges, T, lanes / 2>(index + (count & lanes), count, body);
+  }
+}
+
+// For bodies whose speed is that of their loads and stores. The loop is unrolled, and a long one
+// first steps to a boundary, so that no vector of `output` straddles two cache lines. An element's
+// lane then depends on the address, so the body must not carry a sum.
+template <Edges edges = Edges::in_one_part, class T, class Body>
 [[gnu::flatten]] LANEMATH_INLINE void for_each_aligned_vector(size_t n, const T* output,
                                                               Body body) {
   constexpr size_t kUnroll = 4;
   size_t i = 0;
   if (n >= 2 * kUnroll * kLanes<T>) {
     i = count_before_boundary(output);
-    if (i != 0) {
-      body(Part<T>{0, i});
-    }
-    for (; i + kUnroll * kLanes<T> <= n; i += kUnroll * kLanes<T>) {
+    cover_edge<edges, T>(0, i, body);
+    const size_t end = n - (n - i) % (kUnroll * kLanes<T>);
+    for (; i != end; i += kUnroll * kLanes<T>) {
       LANEMATH_UNROLL
       for (size_t k = 0; k < kUnroll; ++k) {
         body(Whole<T>{i + k * kLanes<T>});
@@ -69,9 +97,7 @@ template <class T, class Body>
   for (; i + kLanes<T> <= n; i += kLanes<T>) {
     body(Whole<T>{i});
   }
-  if (i < n) {
-    body(Part<T>{i, n - i});
-  }
+  cover_edge<edges, T>(i, n - i, body);
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL

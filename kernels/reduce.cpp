@@ -24,18 +24,18 @@ Floats add_abs(Floats sum, Floats v) { return sum + abs(v); }
 Floats keep_max_abs(Floats largest, Floats v) { return kLargerMagnitude(largest, abs(v)); }
 
 template <Floats (*take)(Floats, Floats), const auto& combine = kAdd>
-float of_values(const float* x, size_t n) {
+[[gnu::flatten]] float of_values(const float* x, size_t n) {
   return fold<float, 8>(n, x, combine, [=](Floats sum, auto at) { return take(sum, at.load(x)); });
 }
 
 // Only magnitudes count, and mean - x needs no separate load instruction as x - mean would.
 template <Floats (*take)(Floats, Floats), const auto& combine = kAdd>
-float of_deviations(float mean, const float* x, size_t n) {
+[[gnu::flatten]] float of_deviations(float mean, const float* x, size_t n) {
   return fold<float, 8>(n, x, combine,
                         [=](Floats sum, auto at) { return take(sum, mean - at.load(x)); });
 }
 
-float squared_distance(const float* x, const float* y, size_t n) {
+[[gnu::flatten]] float squared_distance(const float* x, const float* y, size_t n) {
   return fold<float, 4>(
       n, x, kAdd, [=](Floats sum, auto at) { return add_square(sum, at.load(x) - at.load(y)); });
 }

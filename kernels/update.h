@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/csr.h"
+#include "kernels/slots.h"
 #include "kernels/table.h"
 
 namespace lanemath {
@@ -13,13 +14,6 @@ struct Adadelta {
   float* u2;
   float decay;
   float eps;
-};
-
-// Some slots of a dense array: positions[k] - origin for each k < count.
-struct Slots {
-  const int* positions;
-  size_t count;
-  int origin;
 };
 
 struct UpdateKernels {

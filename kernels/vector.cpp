@@ -8,23 +8,28 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-template <class T>
-void scale(T a, const T* x, T* out, size_t n) {
-  for_each_aligned_vector(n, out, [=](auto at) { at.store(a * at.load(x), out); });
+// Stores value(at) throughout out.
+template <class T, class Value>
+LANEMATH_INLINE void assign(T* out, size_t n, Value value) {
+  for_each_aligned_vector<Edges::in_pieces>(n, out, [=](auto at) { at.store(value(at), out); });
 }
 
 template <class T>
-void add_scaled(T a, const T* x, const T* y, T* out, size_t n) {
-  for_each_aligned_vector(
-      n, out, [=](auto at) { at.store(mul_add(broadcast(a), at.load(x), at.load(y)), out); });
+[[gnu::flatten]] void scale(T a, const T* x, T* out, size_t n) {
+  assign(out, n, [=](auto at) { return a * at.load(x); });
 }
 
-void shift_and_scale(float a, float b, float* x, size_t n) {
-  for_each_aligned_vector(n, x, [=](auto at) { at.store(a * (at.load(x) + b), x); });
+template <class T>
+[[gnu::flatten]] void add_scaled(T a, const T* x, const T* y, T* out, size_t n) {
+  assign(out, n, [=](auto at) { return mul_add(broadcast(a), at.load(x), at.load(y)); });
 }
 
-void multiply(const float* x, const float* y, float* out, size_t n) {
-  for_each_aligned_vector(n, out, [=](auto at) { at.store(at.load(x) * at.load(y), out); });
+[[gnu::flatten]] void shift_and_scale(float a, float b, float* x, size_t n) {
+  assign(x, n, [=](auto at) { return a * (at.load(x) + b); });
+}
+
+[[gnu::flatten]] void multiply(const float* x, const float* y, float* out, size_t n) {
+  assign(out, n, [=](auto at) { return at.load(x) * at.load(y); });
 }
 
 }  // namespace

@@ -1,132 +1,135 @@
-// y = alpha * (a weighted sum of rows) + beta * y: the product with a matrix's transpose.
+// y = alpha * (a weighted sum of rows) + beta * y: the product with a matrix's transpose. `Terms`
+// says which rows and weights those are, through row(k) and factor(k); from(k, c) leaves out the
+// first k terms and c columns.
 //
-// A strip of columns keeps its sums in registers while it runs down a band of rows. `Terms` says
-// which rows and weights those are: it has row(k) and factor(k).
+// A group of rows is summed by itself before it joins the total. That hides the latency of the
+// multiply-adds, and shortens the chain of roundings. As in row_sums.h, its rows are far apart.
 #pragma once
 
 #include "kernels/fold.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// So many rows are summed among themselves first. That hides the multiply-adds' latency even in a
-// strip of one vector, and shortens the chain of roundings.
-inline constexpr size_t kRowGroup = 4;
-inline constexpr size_t kStripWidth = 8;
-
 template <class T>
 struct Output {
   T* y;
   T alpha;
   T beta;
-};
 
-// `width` whole vectors from `column` on, and then `extra` elements.
-template <class T, size_t width>
-struct ColumnStrip {
-  size_t column;
-  size_t extra;
-
-  template <class Body>
-  LANEMATH_INLINE void for_each(Vec<T> (&sums)[width + 1], Body body) const {
-    LANEMATH_UNROLL
-    for (size_t k = 0; k != width; ++k) {
-      body(sums[k], Whole<T>{column + k * kLanes<T>});
-    }
-    if (extra != 0) {
-      body(sums[width], Part<T>{column + width * kLanes<T>, extra});
-    }
+  template <class At>
+  [[nodiscard]] LANEMATH_INLINE Vec<T> start(At at) const {
+    return beta == 0 ? Vec<T>{} : beta * at.load(y);
   }
 };
 
-template <size_t height, class T, size_t width, class Terms>
-LANEMATH_INLINE void add_row_group(const Terms& terms, size_t first, ColumnStrip<T, width> strip,
-                                   Vec<T> (&sums)[width + 1]) {
+template <class T, size_t height>
+struct RowGroup {
   const T* rows[height];
   Vec<T> factors[height];
-  LANEMATH_UNROLL
-  for (size_t r = 0; r < height; ++r) {
-    rows[r] = terms.row(first + r);
-    factors[r] = broadcast(terms.factor(first + r));
+
+  template <class Terms>
+  LANEMATH_INLINE RowGroup(const Terms& terms, size_t first, size_t gap) {
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < height; ++r) {
+      rows[r] = terms.row(first + r * gap);
+      factors[r] = broadcast(terms.factor(first + r * gap));
+    }
   }
-  strip.for_each(sums, [&](Vec<T>& sum, auto at) {
-    Vec<T> group = at.load(rows[0]) * factors[0];
+
+  template <class At>
+  [[nodiscard]] LANEMATH_INLINE Vec<T> sum(At at) const {
+    Vec<T> total = at.load(rows[0]) * factors[0];
     LANEMATH_UNROLL
     for (size_t r = 1; r < height; ++r) {
-      group = mul_add(at.load(rows[r]), factors[r], group);
+      total = mul_add(at.load(rows[r]), factors[r], total);
     }
-    sum += group;
+    return total;
+  }
+};
+
+// Calls body(group) for groups that cover the rows from `begin` to `end`: as many of this height as
+// fit, then lower ones.
+template <class T, size_t height, class Terms, class Body>
+LANEMATH_INLINE void for_each_group(const Terms& terms, size_t begin, size_t end, Body body) {
+  const size_t gap = (end - begin) / height;
+  for (size_t k = begin; k < begin + gap; ++k) {
+    body(RowGroup<T, height>(terms, k, gap));
+  }
+  if constexpr (height > 1) {
+    for_each_group<T, height == 8 ? 4 : 1>(terms, begin + gap * height, end, body);
+  }
+}
+
+// Rows of a few vectors keep their totals in registers. `at` are those vectors, and may overlap.
+template <class T, class Terms, class... At>
+LANEMATH_INLINE void sum_narrow_columns(const Terms& terms, size_t count, Output<T> out, At... at) {
+  Vec<T> totals[sizeof...(at)] = {};
+  for_each_group<T, 4>(terms, 0, count, [&](const auto& group) {
+    Vec<T>* total = totals;
+    ((*total++ += group.sum(at)), ...);
   });
+  const Vec<T>* total = totals;
+  const Vec<T> results[] = {mul_add(broadcast(out.alpha), *total++, out.start(at))...};
+  const Vec<T>* result = results;
+  (at.store(*result++, out.y), ...);
 }
 
-template <class T, size_t width, class Terms>
-[[gnu::flatten]] LANEMATH_INLINE void sum_strip(const Terms& terms, size_t begin, size_t end,
-                                                ColumnStrip<T, width> strip, Output<T> out) {
-  Vec<T> sums[width + 1] = {};
-  size_t k = begin;
-  for (; k + kRowGroup <= end; k += kRowGroup) {
-    add_row_group<kRowGroup>(terms, k, strip, sums);
+// Wider rows keep them in y, but for the last vector, which may overlap the one before it.
+template <class T, class Terms>
+LANEMATH_INLINE void sum_wide_columns(const Terms& terms, size_t count, size_t columns,
+                                      Output<T> out) {
+  const Whole<T> last{columns - kLanes<T>};
+  const Vec<T> alpha = broadcast(out.alpha);
+  Vec<T> last_total = out.start(last);
+  for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
+    at.store(out.start(at), out.y);
   }
-  for (; k < end; ++k) {
-    add_row_group<1>(terms, k, strip, sums);
-  }
-  strip.for_each(sums, [=](Vec<T> sum, auto at) {
-    const Vec<T> scaled = out.alpha * sum;
-    at.store(out.beta == 0 ? scaled : mul_add(broadcast(out.beta), at.load(out.y), scaled), out.y);
+  for_each_group<T, 8>(terms, 0, count, [&](const auto& group) {
+    for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
+      at.store(mul_add(alpha, group.sum(at), at.load(out.y)), out.y);
+    }
+    last_total = mul_add(alpha, group.sum(last), last_total);
   });
+  last.store(last_total, out.y);
 }
 
-// The rows from `begin` to `end`, across all the columns.
 template <class T, class Terms>
-void sum_band(Terms terms, size_t begin, size_t end, size_t columns, Output<T> out) {
-  size_t c = 0;
-  for (; c + kStripWidth * kLanes<T> <= columns; c += kStripWidth * kLanes<T>) {
-    sum_strip(terms, begin, end, ColumnStrip<T, kStripWidth>{c, 0}, out);
-  }
-  if (c + 4 * kLanes<T> <= columns) {
-    sum_strip(terms, begin, end, ColumnStrip<T, 4>{c, 0}, out);
-    c += 4 * kLanes<T>;
-  }
-  const size_t extra = columns % kLanes<T>;
-  switch ((columns - c) / kLanes<T>) {
-    case 3:
-      return sum_strip(terms, begin, end, ColumnStrip<T, 3>{c, extra}, out);
-    case 2:
-      return sum_strip(terms, begin, end, ColumnStrip<T, 2>{c, extra}, out);
-    case 1:
-      return sum_strip(terms, begin, end, ColumnStrip<T, 1>{c, extra}, out);
-    default:
-      if (extra != 0) {
-        sum_strip(terms, begin, end, ColumnStrip<T, 0>{c, extra}, out);
-      }
+[[gnu::flatten, gnu::noinline]] void sum_band(const Terms& shared, size_t count, size_t columns,
+                                              T* y, T alpha, T beta) {
+  const Terms terms = shared;
+  const Output<T> out{y, alpha, beta};
+  const auto vector = [](size_t k) { return Whole<T>{k * kLanes<T>}; };
+  const Whole<T> last{columns - kLanes<T>};
+  if (columns < kLanes<T>) {
+    sum_narrow_columns(terms, count, out, Part<T>{0, columns});
+  } else if (columns == kLanes<T>) {
+    sum_narrow_columns(terms, count, out, last);
+  } else if (columns <= 2 * kLanes<T>) {
+    sum_narrow_columns(terms, count, out, vector(0), last);
+  } else if (columns <= 3 * kLanes<T>) {
+    sum_narrow_columns(terms, count, out, vector(0), vector(1), last);
+  } else if (columns <= 4 * kLanes<T>) {
+    sum_narrow_columns(terms, count, out, vector(0), vector(1), vector(2), last);
+  } else {
+    sum_wide_columns(terms, count, columns, out);
   }
 }
 
-// At most kLongestChain groups of rows. Wide rows go in low bands, for the prefetchers' sake.
-template <class T, class Terms>
-LANEMATH_INLINE void sum_bands(Terms terms, size_t begin, size_t end, size_t columns,
-                               Output<T> out) {
-  const size_t height = columns <= kStripWidth * kLanes<T> ? end - begin : 8;
-  do {
-    sum_band(terms, begin, min(begin + height, end), columns, out);
-    out.beta = 1;
-    begin += height;
-  } while (begin < end);
-}
+inline constexpr size_t kBandRows = 4 * kLongestChain;
 
-inline constexpr size_t kMostRows = kLongestChain * kRowGroup;
-
-// More rows than that are summed in blocks, whose results are added in double.
+// More rows than that are summed in bands, whose results are added in double.
 template <class T, class Terms>
-[[gnu::noinline]] void sum_tall_columns(Terms terms, size_t count, size_t columns, Output<T> out) {
+[[gnu::noinline]] void sum_tall_columns(const Terms& terms, size_t count, size_t columns,
+                                        Output<T> out) {
   constexpr size_t kChunk = 4096 / sizeof(T);
-  T block[kChunk];
+  T band[kChunk];
   double totals[kChunk];
   for (size_t c = 0; c < columns; c += kChunk) {
     const size_t n = min(kChunk, columns - c);
-    for (size_t k = 0; k < count; k += kMostRows) {
-      sum_bands<T>(terms.from_column(c), k, min(k + kMostRows, count), n, {block, 1, 0});
+    for (size_t k = 0; k < count; k += kBandRows) {
+      sum_band<T>(terms.from(k, c), min(kBandRows, count - k), n, band, 1, 0);
       for (size_t i = 0; i < n; ++i) {
-        totals[i] = (k == 0 ? 0 : totals[i]) + block[i];
+        totals[i] = (k == 0 ? 0 : totals[i]) + band[i];
       }
     }
     T* y = out.y + c;
@@ -137,9 +140,9 @@ template <class T, class Terms>
 }
 
 template <class T, class Terms>
-LANEMATH_INLINE void sum_columns(Terms terms, size_t count, size_t columns, Output<T> out) {
-  if (count <= kMostRows) {
-    sum_bands(terms, 0, count, columns, out);
+LANEMATH_INLINE void sum_columns(const Terms& terms, size_t count, size_t columns, Output<T> out) {
+  if (count <= kBandRows) {
+    sum_band(terms, count, columns, out.y, out.alpha, out.beta);
   } else {
     sum_tall_columns(terms, count, columns, out);
   }

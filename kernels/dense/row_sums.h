@@ -1,5 +1,9 @@
 // y = alpha * a * x + beta * y. A tile of rows shares its loads of x, and the shuffles that sum
 // its lanes.
+//
+// The rows of a tile are far apart, one from each of several bands of the matrix. Each band is then
+// read from start to end, which the prefetchers follow; neighbouring rows read in step confuse
+// them, and come from L2 at little more than half the speed.
 #pragma once
 
 #include "kernels/dot.h"
@@ -7,38 +11,60 @@
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// The sums of `height` rows times x, over the n columns from `begin` on.
-template <class T, size_t height>
-[[gnu::flatten]] LANEMATH_INLINE Vec<T, height> sum_rows(Rows<const T> a, const T* x, size_t begin,
-                                                         size_t n) {
+// Eight sums cover the latency of the multiply-adds.
+template <class T>
+inline constexpr size_t kTallestTile = min<size_t>(8, kLanes<T>);
+
+template <size_t height, class T>
+LANEMATH_INLINE Vec<T, height> sum_rows(Rows<const T> a, size_t columns, const T* x) {
   Vec<T> sums[height] = {};
-  for_each_vector<T>(n, [&](auto at) {
-    const Vec<T> factor = at.load(x + begin);
+  const auto add_products = [&](auto at, auto merge) {
+    const Vec<T> factor = at.load(x);
     LANEMATH_UNROLL
     for (size_t r = 0; r < height; ++r) {
-      sums[r] = mul_add(at.load(a.data + r * a.stride + begin), factor, sums[r]);
+      sums[r] = merge(sums[r], mul_add(at.load(a.data + r * a.stride), factor, sums[r]));
     }
-  });
+  };
+  for_each_term<T>(0, columns, add_products);
   return sum_lanes_of_each(sums);
 }
 
-template <class T, size_t height>
-LANEMATH_INLINE void multiply_tile(Rows<const T> a, size_t columns, const T* x, T* y, T alpha,
-                                   T beta) {
-  using Sums = Vec<T, height>;
-  const Sums sums =
-      fold_in_blocks(columns, kLongestChain * kLanes<T>, kAdd,
-                     [=](size_t begin, size_t n) { return sum_rows<T, height>(a, x, begin, n); });
-  store(beta == 0 ? alpha * sums : alpha * sums + beta * load<T, height>(y), y);
+// Computes as many rows as make whole tiles, and returns their number.
+template <size_t height, class T>
+[[gnu::flatten]] LANEMATH_INLINE size_t multiply_tiles(Rows<const T> a, size_t rows, size_t columns,
+                                                       const T* x, T* y, T alpha, T beta) {
+  const size_t count = rows / height;
+  // A small matrix is likely to be in L1, and gains more from storing a tile's sums together.
+  const bool in_bands =
+      height == kTallestTile<T> && columns * sizeof(T) >= 128 && rows * columns * sizeof(T) > 32768;
+  const size_t gap = in_bands ? count : 1;
+  const size_t step = in_bands ? 1 : height;
+  for (size_t r = 0; r < count * step; r += step) {
+    const Vec<T, height> sums =
+        alpha * sum_rows<height, T>({a.data + r * a.stride, gap * a.stride}, columns, x);
+    if (gap == 1) {
+      store(beta == 0 ? sums : sums + beta * load<T, height>(y + r), y + r);
+      continue;
+    }
+    LANEMATH_UNROLL
+    for (size_t k = 0; k < height; ++k) {
+      T& element = y[r + k * gap];
+      element = beta == 0 ? sums[k] : sums[k] + beta * element;
+    }
+  }
+  return count * height;
 }
 
 template <class T>
 void multiply_matrix_vector(Rows<const T> a, size_t rows, size_t columns, const T* x, T* y, T alpha,
                             T beta) {
-  constexpr size_t kHeight = min<size_t>(4, kLanes<T>);
   size_t r = 0;
-  for (; r + kHeight <= rows; r += kHeight) {
-    multiply_tile<T, kHeight>({a.data + r * a.stride, a.stride}, columns, x, y + r, alpha, beta);
+  if (columns <= kLongestChain * kLanes<T>) {
+    r = multiply_tiles<kTallestTile<T>>(a, rows, columns, x, y, alpha, beta);
+    if constexpr (kTallestTile<T> == 8) {
+      r += multiply_tiles<4, T>({a.data + r * a.stride, a.stride}, (rows - r) & 4, columns, x,
+                                y + r, alpha, beta);
+    }
   }
   for (; r < rows; ++r) {
     const T sum = alpha * dot(a.data + r * a.stride, x, columns);

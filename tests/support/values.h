@@ -42,6 +42,16 @@ class Random {
     return result;
   }
 
+  // Small whole numbers. Their products and sums are exact, in whatever order they are taken.
+  template <class T = float>
+  std::vector<T> whole_numbers(std::size_t n) {
+    std::vector<T> result(n);
+    for (T& value : result) {
+      value = static_cast<T>(static_cast<int>(engine_() % 15) - 7);
+    }
+    return result;
+  }
+
  private:
   std::mt19937_64 engine_;
 };
