@@ -8,6 +8,7 @@
 #include "tests/support/estimate.h"
 #include "tests/support/guarded_array.h"
 #include "tests/support/outcome.h"
+#include "tests/support/precisions.h"
 #include "tests/support/threads.h"
 #include "tests/support/values.h"
 
@@ -86,22 +87,6 @@ Estimates reference(std::size_t inputs, const Floats& weight, const Floats& bias
   return y;
 }
 
-// Rows that every precision holds exactly: whole numbers up to 127, times a power of two that
-// differs from row to row. A third of the rows are all +127, and a third all -127.
-Floats extreme_rows(std::size_t rows, std::size_t width, Random& random) {
-  Floats values;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const float scale = std::ldexp(1.0F, random.integer(-20, 20));
-    for (std::size_t i = 0; i < width; ++i) {
-      const int mixed = i == row % width ? 127 : random.integer(-127, 127);
-      values.push_back(scale * static_cast<float>(row % 3 == 0   ? 127
-                                                  : row % 3 == 1 ? -127
-                                                                 : mixed));
-    }
-  }
-  return values;
-}
-
 }  // namespace
 
 TEST_CASE("a linear layer matches the reference in every precision and activation", "[linear]") {
@@ -128,8 +113,8 @@ TEST_CASE("a linear layer matches the reference in every precision and activatio
 TEST_CASE("no precision saturates, or loses what it can hold exactly", "[linear]") {
   Random random(2);
   for (const std::size_t inputs : {1, 2, 3, 4, 5, 63, 257, 1030}) {
-    const Floats weight = extreme_rows(19, inputs, random);
-    const Floats x = extreme_rows(9, inputs, random);
+    const Floats weight = extreme_rows(19, inputs, -20, 20, random);
+    const Floats x = extreme_rows(9, inputs, -20, 20, random);
     for (const lanemath_precision precision : kPrecisions) {
       CAPTURE(inputs, precision);
       require_within(Linear(inputs, weight, {}, precision)(x),

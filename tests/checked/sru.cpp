@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "tests/support/precisions.h"
 #include "tests/support/sru_reference.h"
 
 using namespace lanemath::test;
@@ -58,6 +59,27 @@ TEST_CASE("long sequences, large batches and wide layers match the reference", "
     pad_at_random(inputs, random);
     for (const lanemath_precision precision : kPrecisions) {
       require_matches_reference(spec, tensors, inputs, precision);
+    }
+  }
+}
+
+TEST_CASE("a layer of extreme but exact operands is as accurate in every precision", "[sru]") {
+  Random random(11);
+  for (const int width : {3, 34, 131}) {
+    const SruSpec spec{.input_size = width,
+                       .hidden_size = 17,
+                       .num_layers = 1,
+                       .bidirectional = true,
+                       .version_3 = true};
+    StateDict tensors = random_state_dict(spec, random);
+    NamedValues& weight = tensors["rnn_lst.0.transform_module.weight"];
+    weight.values = extreme_rows(weight.shape[0], width, -13, -10, random);
+    SruInputs inputs = random_inputs(spec, 4, 2, random);
+    inputs.x = extreme_rows(8, width, -9, -6, random);
+    const SruEstimates want = reference_sru(spec, tensors, inputs, LANEMATH_PRECISION_F32);
+    for (const lanemath_precision precision : kPrecisions) {
+      CAPTURE(width, precision);
+      require_within(run_sru(create_sru(spec, tensors, precision), inputs), want);
     }
   }
 }

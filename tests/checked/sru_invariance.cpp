@@ -5,9 +5,9 @@
 #include <cmath>
 #include <vector>
 
-#include "tests/support/estimate.h"
 #include "tests/support/guarded_array.h"
 #include "tests/support/outcome.h"
+#include "tests/support/precisions.h"
 #include "tests/support/sru_model.h"
 #include "tests/support/threads.h"
 

@@ -123,7 +123,4 @@ inline void require_within(const std::vector<float>& got, const Estimates& want)
   }
 }
 
-inline constexpr lanemath_precision kPrecisions[] = {
-    LANEMATH_PRECISION_F32, LANEMATH_PRECISION_BF16, LANEMATH_PRECISION_INT8};
-
 }  // namespace lanemath::test
