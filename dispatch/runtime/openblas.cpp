@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -123,7 +124,7 @@ const std::optional<OpenBlas>& loaded() {
 
 // OpenBLAS maps hundreds of megabytes, and tries for ever if it cannot.
 bool memory_is_limited() {
-  return std::ranges::any_of(std::initializer_list{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
     rlimit limit{};
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
   });

@@ -182,7 +182,8 @@ class GroupPass {
   void recur(size_t index, size_t direction, Grid<const float> z, Grid<const float> x,
              Grid<float> h) const {
     const SruLayer& layer = model_.layers[index];
-    const auto& [weight, weight_c] = layer.directions[direction];
+    const PackedMatrix& weight = layer.directions[direction].weight;
+    const Buffer<float>& weight_c = layer.directions[direction].weight_c;
     const Rows<float> c = state(index * config_.directions() + direction);
     const size_t terms_stride = kBlockUnits * layer.term_count;
 
