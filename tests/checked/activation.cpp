@@ -1,6 +1,7 @@
 #include <lanemath/activation.h>
 
 #include "tests/support/guarded_array.h"
+#include "tests/support/outcome.h"
 #include "tests/support/ulps.h"
 #include "tests/support/values.h"
 
@@ -37,8 +38,7 @@ TEST_CASE("lanemath_activate refuses bad arguments and writes nothing", "[activa
   std::vector<float> values(8, 2);
   float* x = values.data();
   const auto refuses = [&](lanemath_status status, const char* reason) {
-    CHECK(status == LANEMATH_INVALID_ARGUMENT);
-    CHECK_THAT(lanemath_last_error(), Contains(reason));
+    check_refusal(status, reason);
     CHECK(values == std::vector<float>(8, 2));
   };
   refuses(lanemath_activate(5, 4, x, x), "activation is 5");

@@ -2,6 +2,7 @@
 #include <lanemath/tensor.h>
 #include <sys/mman.h>
 
+#include "tests/support/outcome.h"
 #include "tests/support/strided_tensor.h"
 
 using namespace lanemath::test;
@@ -66,15 +67,13 @@ TEST_CASE("a bad tensor is refused with its cause, and nothing is written", "[so
     for (const auto function : {lanemath_softmax, lanemath_log_softmax}) {
       Call call;
       fault.spoil(call);
-      CHECK(function(&call.x, call.axis, &call.out) == fault.status);
-      CHECK_THAT(lanemath_last_error(), Contains(fault.message));
+      check_refusal(function(&call.x, call.axis, &call.out), fault.message, fault.status);
       CHECK(call.memory == Call().memory);
     }
   }
   const Call call;
-  CHECK(lanemath_softmax(nullptr, 0, &call.out) == LANEMATH_INVALID_ARGUMENT);
-  CHECK(lanemath_softmax(&call.x, 0, nullptr) == LANEMATH_INVALID_ARGUMENT);
-  CHECK_THAT(lanemath_last_error(), Contains("out is null"));
+  check_refusal(lanemath_softmax(nullptr, 0, &call.out), "x is null");
+  check_refusal(lanemath_softmax(&call.x, 0, nullptr), "out is null");
 }
 
 TEST_CASE("a call with random arguments is either right or refused", "[softmax][view]") {

@@ -29,7 +29,8 @@ lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
                              const lanemath_tensor* out);
 
 /* Softmax and its logarithm, in FLOAT32 or FLOAT64. A negative axis counts from the last, as in
- * NumPy. `out` has the type and shape of `x`, and may be the very same view. */
+ * NumPy. `out` has the type and shape of `x`, and may be the very same view. A NaN, +infinity, or
+ * nothing but -infinity makes its whole group NaN. */
 lanemath_status lanemath_softmax(const lanemath_tensor* x, int32_t axis,
                                  const lanemath_tensor* out);
 lanemath_status lanemath_log_softmax(const lanemath_tensor* x, int32_t axis,
