@@ -33,6 +33,7 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)
+  add_subdirectory(bindings/dotnet)
 endif()
 
 add_subdirectory(bindings/python)

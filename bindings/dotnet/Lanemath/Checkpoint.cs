@@ -1,0 +1,108 @@
+using System.Runtime.InteropServices;
+
+namespace Lanemath;
+
+/// <summary>The named tensors of a .safetensors file. Any number of threads may share one.</summary>
+/// <remarks>Models and layers made from it keep working after it is disposed.</remarks>
+public sealed unsafe class Checkpoint : IDisposable
+{
+    private Checkpoint(NativeHandle<lanemath_weights> handle) => Handle = handle;
+
+    /// <summary>The file's metadata, as a JSON object of strings.</summary>
+    public string Metadata
+    {
+        get
+        {
+            using var weights = Handle.Borrow();
+            byte* json;
+            Library.ThrowIfFailed(lanemath_weights_metadata(weights.Pointer, &json));
+            return Library.Decode(json);
+        }
+    }
+
+    internal NativeHandle<lanemath_weights> Handle { get; }
+
+    /// <summary>Opens a file and checks its header. A tensor is read only when it is needed.</summary>
+    /// <exception cref="IOException">The file cannot be read.</exception>
+    /// <exception cref="InvalidDataException">It is not a .safetensors file.</exception>
+    public static Checkpoint Open(string path)
+    {
+        lanemath_weights* weights;
+        fixed (byte* text = Library.Encode(Require.NotNull(path), nameof(path)))
+        {
+            Library.ThrowIfFailed(lanemath_weights_open(text, &weights));
+        }
+        return new(new(weights, lanemath_weights_destroy));
+    }
+
+    /// <summary>Copies a file's contents, such as an embedded resource's.</summary>
+    /// <exception cref="InvalidDataException">They are not a .safetensors file's.</exception>
+    public static Checkpoint FromBytes(ReadOnlySpan<byte> bytes)
+    {
+        IntPtr copy = Marshal.AllocHGlobal(bytes.Length);
+        bytes.CopyTo(new Span<byte>((void*)copy, bytes.Length));
+        lanemath_weights* weights;
+        int status = lanemath_weights_from_bytes((void*)copy, bytes.Length, &weights);
+        if (status != LANEMATH_OK)
+        {
+            Marshal.FreeHGlobal(copy);
+        }
+        Library.ThrowIfFailed(status);
+        return new(new(weights, pointer =>
+        {
+            lanemath_weights_destroy(pointer);
+            Marshal.FreeHGlobal(copy);
+        }));
+    }
+
+    /// <summary>The tensors' names, in order.</summary>
+    public string[] GetNames()
+    {
+        using var weights = Handle.Borrow();
+        long count;
+        Library.ThrowIfFailed(lanemath_weights_count(weights.Pointer, &count));
+        var names = new string[count];
+        for (int i = 0; i < names.Length; i++)
+        {
+            lanemath_tensor_info info;
+            Library.ThrowIfFailed(lanemath_weights_at(weights.Pointer, i, &info));
+            names[i] = Library.Decode(info.name);
+        }
+        return names;
+    }
+
+    /// <summary>A tensor's extents.</summary>
+    /// <exception cref="ArgumentException">No tensor has this name.</exception>
+    public long[] GetShape(string name)
+    {
+        using var weights = Handle.Borrow();
+        lanemath_tensor_info info;
+        fixed (byte* text = Library.Encode(Require.NotNull(name), nameof(name)))
+        {
+            Library.ThrowIfFailed(lanemath_weights_find(weights.Pointer, text, &info));
+        }
+        return new ReadOnlySpan<long>(info.shape, (int)info.rank).ToArray();
+    }
+
+    /// <summary>Converts an F16, BF16, F32 or F64 tensor to a new array of row-major floats.</summary>
+    public float[] Read(string name)
+    {
+        var values = new float[GetShape(name).Aggregate(1L, (count, extent) => count * extent)];
+        Read(name, values);
+        return values;
+    }
+
+    /// <summary>Converts an F16, BF16, F32 or F64 tensor to row-major floats, which exactly fill the destination.</summary>
+    public void Read(string name, Span<float> destination)
+    {
+        using var weights = Handle.Borrow();
+        fixed (byte* text = Library.Encode(Require.NotNull(name), nameof(name)))
+        fixed (float* pd = destination)
+        {
+            Library.ThrowIfFailed(lanemath_weights_read(weights.Pointer, text, pd, destination.Length));
+        }
+    }
+
+    /// <summary>Closes the file, once the calls in progress have ended.</summary>
+    public void Dispose() => Handle.Dispose();
+}
