@@ -10,13 +10,6 @@ class ScopedFloatMode {
  public:
   static unsigned current() { return _mm_getcsr(); }
 
-  // The current mode, with denormal inputs and results taken as zero.
-  static unsigned flushing_denormals() {
-    constexpr unsigned kFlushToZero = 0x8000;
-    constexpr unsigned kDenormalsAreZero = 0x0040;
-    return current() | kFlushToZero | kDenormalsAreZero;
-  }
-
   explicit ScopedFloatMode(unsigned mode) { _mm_setcsr(mode); }
   ~ScopedFloatMode() { _mm_setcsr(saved_); }
   ScopedFloatMode(const ScopedFloatMode&) = delete;
@@ -24,6 +17,18 @@ class ScopedFloatMode {
 
  private:
   unsigned saved_ = current();
+};
+
+// Takes denormal inputs and results as zero, for a state that would otherwise decay into those
+// slow numbers. Use it inside parallel work, not around it: OpenMP's new threads would inherit the
+// mode, and keep it in the host's parallel regions.
+class FlushDenormals : ScopedFloatMode {
+ public:
+  FlushDenormals() : ScopedFloatMode(current() | kFlushToZero | kDenormalsAreZero) {}
+
+ private:
+  static constexpr unsigned kFlushToZero = 0x8000;
+  static constexpr unsigned kDenormalsAreZero = 0x0040;
 };
 
 }  // namespace lanemath

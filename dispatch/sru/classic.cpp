@@ -217,9 +217,8 @@ void run_on_threads(const ClassicSru& call) {
   const size_t bytes_each = Arena::measure([&](Arena& arena) { Worker(call, plan, arena); });
   const Buffer<std::byte> memory(bytes_each * plan.threads);
 
-  // A state that decays through a silence would otherwise reach the slow denormal numbers.
-  const ScopedFloatMode mode(ScopedFloatMode::flushing_denormals());
   in_parallel(plan.threads, [&](Member member) {
+    const FlushDenormals flushing;
     Arena arena(memory.data() + member.index * bytes_each);
     const Worker worker(call, plan, arena);
     if (plan.split_by_sequence) {

@@ -105,9 +105,8 @@ void run_split(const SruModel& model, SruCall call, Split split, std::byte* work
   call.reverse_sweep = next_sweep_is_reversed();
   const Layout layout(model, call.steps, call.batch, split);
 
-  // A state that decays through a silence would otherwise reach the slow denormal numbers.
-  const ScopedFloatMode mode(ScopedFloatMode::flushing_denormals());
   in_parallel(split.threads(), [&](Member member) {
+    const FlushDenormals flushing;
     const OwnMemory own = layout.own_memory(workspace, member.index);
     if (split.crews == 1) {
       run_pass(model, call, {0, call.batch}, member, layout.crew_memory(workspace, 0), own);
