@@ -1,5 +1,6 @@
 find_path(CATCH2_V2_INCLUDE_DIR catch2/catch.hpp)
 find_package(Threads REQUIRED)
+string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS}")
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(lanemath_test_support STATIC ${sources})
@@ -31,11 +32,13 @@ add_executable(dispatch_tests ${sources})
 target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_dispatch)
 add_test(NAME dispatch COMMAND dispatch_tests)
 
+add_subdirectory(guest)
 add_subdirectory(vecopt)
 
 # A sanitizer adds initialisers, symbols and libraries of its own.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT sanitized)
   add_subdirectory(structure)
+  add_subdirectory(packaging)
 endif()
 
 if(LANEMATH_FUZZ)
@@ -45,4 +48,3 @@ endif()
 # Too slow for the suite, so it is built only on request.
 add_executable(sweep_activations EXCLUDE_FROM_ALL tools/sweep_activations.cpp)
 target_link_libraries(sweep_activations PRIVATE lanemath_resolver)
-add_subdirectory(packaging)

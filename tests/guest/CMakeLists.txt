@@ -1,0 +1,44 @@
+# The promises of docs/threading.md: how the real shared library behaves in someone else's process.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(guest_workloads STATIC workloads.cpp)
+target_link_libraries(guest_workloads PUBLIC lanemath_test_support)
+
+add_executable(guest_tests threads.cpp processes.cpp scale.cpp)
+target_link_libraries(guest_tests PRIVATE guest_workloads OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+add_test(NAME guest COMMAND guest_tests "~[timed]~[huge]~[openblas]")
+
+# At this level any OpenBLAS is wide enough to be used.
+add_test(NAME guest.openblas COMMAND guest_tests "[openblas],[fork]")
+set_tests_properties(guest.openblas PROPERTIES
+  ENVIRONMENT LANEMATH_ISA=sse4 SKIP_REGULAR_EXPRESSION "skipped:")
+
+add_executable(bare_host bare_host.c)
+target_include_directories(bare_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(bare_host lanemath)
+add_test(NAME guest.reload COMMAND bare_host $<TARGET_FILE:lanemath> reload)
+
+# A sanitizer has its own allocator and address space, and distorts times.
+if(sanitized)
+  target_compile_definitions(guest_tests PRIVATE LANEMATH_SANITIZED)
+  return()
+endif()
+
+add_test(NAME guest.huge COMMAND guest_tests "[huge]")
+add_test(NAME guest.timed COMMAND guest_tests "[timed]")
+set_tests_properties(guest.timed PROPERTIES RUN_SERIAL ON)
+
+add_executable(allocation_tests allocation.cpp watched_heap.cpp)
+target_link_libraries(allocation_tests PRIVATE guest_workloads)
+add_test(NAME guest.allocation COMMAND allocation_tests)
+
+add_test(NAME guest.inert COMMAND bare_host $<TARGET_FILE:lanemath> inert)
+add_test(NAME guest.no_openblas COMMAND bare_host $<TARGET_FILE:lanemath> product)
+add_test(NAME guest.ulimit COMMAND
+  sh -c "ulimit -v 200000 && exec \"$0\" \"$1\" product" $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath>)
+set_tests_properties(guest.no_openblas PROPERTIES ENVIRONMENT LANEMATH_OPENBLAS=libnot-installed.so)
+set_tests_properties(guest.ulimit PROPERTIES ENVIRONMENT LANEMATH_ISA=sse4 TIMEOUT 60)
+# These hosts print only to complain, and the library must not print at all.
+set_tests_properties(guest.inert guest.no_openblas guest.ulimit guest.reload PROPERTIES
+  FAIL_REGULAR_EXPRESSION ".")

@@ -1,0 +1,170 @@
+#include <lanemath/aitisa.h>
+#include <lanemath/lanemath.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "tests/guest/watched_heap.h"
+#include "tests/guest/workloads.h"
+#include "tests/support/outcome.h"
+#include "tests/support/sru_model.h"
+#include "tests/support/threads.h"
+
+using namespace lanemath::test;
+
+namespace {
+
+HeapUse heap_use_of(const Workload& workload) {
+  std::vector<float> output = workload.fresh_output();
+  must_succeed(workload.call(output.data()));  // the first call may start threads
+  start_watching();
+  const lanemath_status status = workload.call(output.data());
+  const HeapUse use = stop_watching();
+  must_succeed(status);
+  return use;
+}
+
+// Fails each allocation in turn: alone, and together with all those after it.
+void check_every_failure(const Workload& workload) {
+  const HeapUse usual = heap_use_of(workload);
+  CAPTURE(workload.name);
+  CHECK(usual.leaked_bytes == 0);
+  for (int64_t first = 0; first < usual.allocations; ++first) {
+    for (const int64_t end : {first + 1, INT64_MAX}) {
+      std::vector<float> output = workload.fresh_output();
+      start_watching({first, end});
+      const lanemath_status status = workload.call(output.data());
+      const HeapUse use = stop_watching();
+      CAPTURE(first, end);
+      check_refusal(status, "memory", LANEMATH_OUT_OF_MEMORY);
+      CHECK(use.leaked_bytes == 0);
+      CHECK(same_bits(output, workload.fresh_output()));
+    }
+  }
+}
+
+// Makes a model from a set of weights that `open` provides, and releases both.
+template <class Open>
+Workload loading(const char* name, const SruSpec& spec, Open open) {
+  return {name, 0, [open, arguments = spec.arguments()](float* /*output*/) {
+            lanemath_weights* weights = nullptr;
+            lanemath_sru* model = nullptr;
+            const lanemath_sru_options options{sizeof options, nullptr, arguments.c_str(),
+                                               LANEMATH_PRECISION_INT8, 0};
+            lanemath_status status = open(&weights);
+            if (status == LANEMATH_OK) {
+              status = lanemath_sru_create(weights, &options, &model);
+            }
+            lanemath_sru_destroy(model);
+            lanemath_weights_destroy(weights);
+            return status;
+          }};
+}
+
+}  // namespace
+
+TEST_CASE("a call that runs out of memory says so, leaks nothing and writes nothing") {
+  for (const int count : {1, 2}) {
+    const ScopedThreads threads(count);
+    for (const Workload& workload : workloads()) {
+      check_every_failure(workload);
+    }
+  }
+  CHECK(heap_use_of(workloads()[0]).allocations > 0);
+}
+
+TEST_CASE("loading a model survives every failed allocation") {
+  Random random(1);
+  const SruSpec spec{.projection_size = 3, .layer_norm = true, .proj_input_to_hidden_first = true};
+  const StateDict tensors = random_state_dict(spec, random);
+  const std::string bytes = to_safetensors(tensors, R"({"use_tanh": "false"})");
+  const auto path =
+      std::filesystem::temp_directory_path() / ("lanemath-" + std::to_string(getpid()));
+  std::ofstream(path) << bytes;
+  std::vector<lanemath_named_tensor> named;
+  for (const auto& [name, tensor] : tensors) {
+    named.push_back({name.c_str(),
+                     {const_cast<float*>(tensor.values.data()), LANEMATH_FLOAT32,
+                      static_cast<int32_t>(tensor.shape.size()), tensor.shape.data(), nullptr}});
+  }
+
+  check_every_failure(
+      loading("a file", spec, [&](auto set) { return lanemath_weights_open(path.c_str(), set); }));
+  check_every_failure(loading("bytes", spec, [&](auto set) {
+    return lanemath_weights_from_bytes(bytes.data(), std::ssize(bytes), set);
+  }));
+  check_every_failure(loading("tensors", spec, [&](auto set) {
+    return lanemath_weights_from_tensors(named.data(), std::ssize(named), set);
+  }));
+  std::filesystem::remove(path);
+}
+
+TEST_CASE("the other calls that allocate survive every failed allocation") {
+  const ScopedThreads threads(1);
+  check_every_failure({"a new linear layer", 12, [](float* weight) {
+                         lanemath_linear* layer = nullptr;
+                         const auto status =
+                             lanemath_linear_create(3, 4, weight, weight, nullptr, &layer);
+                         lanemath_linear_destroy(layer);
+                         return status;
+                       }});
+  check_every_failure({"repeated rows of a table", 8, [](float* values) {
+                         lanemath_optimizer_options options{};
+                         options.struct_size = sizeof options;
+                         lanemath_optimizer_defaults(LANEMATH_SGD, &options);
+                         const float grad[6] = {1, 2, 3, 4, 5, 6};
+                         const int64_t rows[] = {3, 0, 3};
+                         const lanemath_parameter table{8, values, grad, {}};
+                         return lanemath_optimizer_step_rows(&options, 1, LANEMATH_FLOAT32, &table,
+                                                             2, 3, rows);
+                       }});
+  check_every_failure(
+      {"AITISA", 0, [](float* /*output*/) {
+         int64_t dims[] = {100, 100};
+         Tensor tensors[3] = {};
+         Status status = aitisa_full(kFloat, {DEVICE_CPU, 0}, dims, 2, 1, &tensors[0]);
+         if (status == STATUS_SUCCESS) {
+           status = aitisa_dot(tensors[0], tensors[0], &tensors[1]);
+         }
+         if (status == STATUS_SUCCESS) {
+           status = aitisa_softmax(tensors[1], 0, &tensors[2]);
+         }
+         for (Tensor& tensor : tensors) {
+           aitisa_destroy(&tensor);
+         }
+         return status == STATUS_ALLOC_FAILED ? LANEMATH_OUT_OF_MEMORY : lanemath_status{status};
+       }});
+}
+
+TEST_CASE("an SRU with a workspace allocates nothing") {
+  Random random(2);
+  const SruSpec spec{
+      .input_size = 200, .hidden_size = 150, .bidirectional = true, .layer_norm = true};
+  const Sru model = create_sru(spec, random_state_dict(spec, random));
+  const SruInputs inputs = random_inputs(spec, 30, 3, random);
+  for (const int count : {1, 2}) {
+    const ScopedThreads threads(count);
+    std::vector<std::byte> workspace(workspace_size(model, inputs.steps, inputs.batch));
+    const Workload run{
+        "", 30 * 3 * 300, [&](float* h) {
+          const lanemath_sru_io io{
+              sizeof io, inputs.steps, inputs.batch,     inputs.x.data(),      nullptr, nullptr,
+              h,         nullptr,      workspace.data(), std::ssize(workspace)};
+          return lanemath_sru_run(model.get(), &io);
+        }};
+    CHECK(heap_use_of(run).allocations == 0);
+  }
+}
+
+TEST_CASE("ten times the steps or the batch takes no more memory") {
+  const ScopedThreads threads(1);
+  const auto peak = [](const Workload& workload) { return heap_use_of(workload).peak_bytes; };
+  const auto model = [](int steps, int batch) {
+    return sru_workload(steps, batch, 32, LANEMATH_PRECISION_F32);
+  };
+  CHECK(peak(model(4000, 2)) <= peak(model(400, 2)));
+  CHECK(peak(model(2, 3840)) <= peak(model(2, 384)));
+  CHECK(peak(classic_sru_workload(4000, 2, 32)) <= peak(classic_sru_workload(400, 2, 32)));
+  CHECK(peak(classic_sru_workload(2, 3840, 32)) <= peak(classic_sru_workload(2, 384, 32)));
+}

@@ -1,0 +1,108 @@
+/* A host with neither C++ nor OpenMP, which loads the library itself.
+ *
+ *   bare_host LIBRARY inert     loading starts, maps and changes next to nothing
+ *   bare_host LIBRARY product   a large product on many threads is right
+ *   bare_host LIBRARY reload    so is each of 1,000, with the library unloaded in between
+ *   bare_host LIBRARY level     prints the level */
+#include <dlfcn.h>
+#include <lanemath/tensor.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xmmintrin.h>
+
+static void expect(int condition, const char* what) {
+  if (!condition) {
+    fprintf(stderr, "expected %s\n", what);
+    exit(EXIT_FAILURE);
+  }
+}
+
+static void* load(const char* path) {
+  void* library = dlopen(path, RTLD_NOW);
+  expect(library != NULL, "the library to load");
+  return library;
+}
+
+/* A number from /proc/self/status. */
+static long status_of(const char* key) {
+  FILE* file = fopen("/proc/self/status", "r");
+  expect(file != NULL, "a status file");
+  char line[256];
+  long value = -1;
+  while (fgets(line, sizeof line, file) != NULL) {
+    if (strncmp(line, key, strlen(key)) == 0) {
+      value = strtol(line + strlen(key), NULL, 10);
+    }
+  }
+  fclose(file);
+  expect(value > 0, key);
+  return value;
+}
+
+static unsigned long float_controls(void) {
+  const unsigned exception_flags = 0x3F;
+  unsigned short x87 = 0;
+  __asm__ volatile("fnstcw %0" : "=m"(x87));
+  return (unsigned long)x87 << 32 | (_mm_getcsr() & ~exception_flags);
+}
+
+static void check_inert(const char* path) {
+  const long kilobytes = status_of("VmSize:");
+  const unsigned long controls = float_controls();
+  load(path);
+  expect(status_of("Threads:") == 1, "no new thread");
+  expect(status_of("VmSize:") - kilobytes < 16L * 1024, "under 16 MB of address space");
+  expect(float_controls() == controls, "the same floating-point controls");
+  expect(dlopen("libopenblas.so.0", RTLD_NOW | RTLD_NOLOAD) == NULL, "OpenBLAS not to be loaded");
+}
+
+/* Squares a matrix of ones. */
+static void check_product(void* library, int64_t side, int threads) {
+  lanemath_status (*set_num_threads)(int) = NULL;
+  lanemath_status (*dot)(const lanemath_tensor*, const lanemath_tensor*, const lanemath_tensor*) =
+      NULL;
+  *(void**)&set_num_threads = dlsym(library, "lanemath_set_num_threads");
+  *(void**)&dot = dlsym(library, "lanemath_dot");
+
+  const int64_t count = side * side;
+  float* values = calloc(2 * count, sizeof(float));
+  expect(values != NULL, "room for the matrices");
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = 1;
+  }
+  const int64_t shape[] = {side, side};
+  const lanemath_tensor ones = {values, LANEMATH_FLOAT32, 2, shape, NULL};
+  const lanemath_tensor square = {values + count, LANEMATH_FLOAT32, 2, shape, NULL};
+  expect(set_num_threads(threads) == LANEMATH_OK, "the thread count to be taken");
+  expect(dot(&ones, &ones, &square) == LANEMATH_OK, "the product to succeed");
+  expect(status_of("Threads:") > 1, "the product to have used threads");
+  for (int64_t i = 0; i < count; ++i) {
+    expect(values[count + i] == (float)side, "the right product");
+  }
+  free(values);
+}
+
+int main(int argc, char** argv) {
+  expect(argc == 3, "a library and a scenario");
+  const char* path = argv[1];
+  const char* scenario = argv[2];
+  if (strcmp(scenario, "inert") == 0) {
+    check_inert(path);
+  } else if (strcmp(scenario, "product") == 0) {
+    /* The stacks of 64 threads would take 512 MB. */
+    check_product(load(path), 1500, 64);
+  } else if (strcmp(scenario, "reload") == 0) {
+    for (int round = 0; round < 1000; ++round) {
+      void* library = load(path);
+      check_product(library, 160, 2);
+      expect(dlclose(library) == 0, "the library to unload");
+    }
+  } else {
+    expect(strcmp(scenario, "level") == 0, "a known scenario");
+    const char* (*isa)(void) = NULL;
+    *(void**)&isa = dlsym(load(path), "lanemath_isa");
+    puts(isa());
+  }
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,173 @@
+#include "tests/support/threads.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <xmmintrin.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <latch>
+#include <mutex>
+#include <thread>
+
+#include "tests/guest/workloads.h"
+#include "tests/support/values.h"
+
+using namespace lanemath::test;
+
+namespace {
+
+unsigned float_controls() { return _mm_getcsr() & ~_MM_EXCEPT_MASK; }
+
+int default_thread_count() {
+  lanemath_set_num_threads(0);
+  return lanemath_get_num_threads();
+}
+
+}  // namespace
+
+TEST_CASE("results have the same bits at any thread count") {
+  const auto& serial = serial_outputs();
+  for (const int count : {2, 3, 7}) {
+    const ScopedThreads threads(count);
+    for (std::size_t i = 0; i < serial.size(); ++i) {
+      CAPTURE(count, workloads()[i].name);
+      CHECK(same_bits(workloads()[i].run(), serial[i]));
+    }
+  }
+}
+
+TEST_CASE("workers compute in the caller's mode, and the mode stays as it was") {
+  const auto& nearest = serial_outputs();
+  const unsigned usual = float_controls();
+  constexpr unsigned kFlushing = 0x8040;
+  for (const unsigned mode :
+       {usual | _MM_ROUND_UP, usual | _MM_ROUND_TOWARD_ZERO | kFlushing, usual}) {
+    for (std::size_t i = 0; i < nearest.size(); ++i) {
+      const auto run_on = [&](int count) {
+        const ScopedThreads threads(count);
+        return workloads()[i].run();
+      };
+      _mm_setcsr(mode);
+      const auto serial = run_on(1);
+      const auto threaded = run_on(3);
+      const unsigned afterwards = float_controls();
+      _mm_setcsr(usual);
+
+      CAPTURE(mode, workloads()[i].name);
+      CHECK(afterwards == mode);
+      CHECK(same_bits(threaded, serial));
+      CHECK(same_bits(serial, nearest[i]) == (mode == usual));
+    }
+  }
+}
+
+TEST_CASE("64 callers get the serial results, without a team each") {
+  constexpr int kCallers = 64;
+  constexpr int kTeam = 4;
+  serial_outputs();
+  const ScopedThreads threads(kTeam);
+  const int before = threads_in_process();
+
+  std::atomic<int> right = 0;
+  std::latch finished(kCallers);
+  std::latch counted(1);
+  std::mutex turn;
+  std::vector<std::jthread> callers(kCallers);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      right += all_match_serial() ? 1 : 0;
+      {
+        // One by one as well, so that each has its chance to lead a team.
+        const std::scoped_lock mine(turn);
+        right += same_bits(workloads()[0].run(), serial_outputs()[0]) ? 1 : 0;
+      }
+      finished.count_down();
+      counted.wait();
+    });
+  }
+  finished.wait();
+  const int workers = threads_in_process() - before - kCallers;
+  counted.count_down();
+
+  CHECK(right == 2 * kCallers);
+#ifdef KMP_VERSION_MAJOR
+  WARN("not counting " << workers << " workers: LLVM's OpenMP keeps its idle threads asleep");
+#else
+  CHECK(workers <= 4 * kTeam);
+#endif
+}
+
+TEST_CASE("calls work inside the host's parallel region, and leave its settings alone") {
+  serial_outputs();
+  const ScopedThreads threads(3);
+  const int usual = omp_get_max_threads();
+  const int levels = omp_get_max_active_levels();
+  omp_set_num_threads(5);
+
+  int right = 0;
+  const unsigned mode = float_controls();
+  // The members make different numbers of calls, so a barrier that bound to this region would hang.
+#pragma omp parallel num_threads(2) reduction(+ : right)
+  for (int call = 0; call <= omp_get_thread_num(); ++call) {
+    _mm_setcsr(mode);  // a worker has the mode of whichever test started it
+    right += all_match_serial() ? 1 : 0;
+  }
+  CHECK(right == 3);
+  CHECK(all_match_serial());
+  CHECK(omp_get_max_threads() == 5);
+  CHECK(omp_get_max_active_levels() == levels);
+  CHECK(omp_get_dynamic() == 0);
+  omp_set_num_threads(usual);
+}
+
+TEST_CASE("calls work on a 128 KB stack") {
+  serial_outputs();
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  REQUIRE(pthread_attr_setstacksize(&small, 128 << 10) == 0);
+  for (const int count : {1, 3}) {
+    const ScopedThreads threads(count);
+    bool right = false;
+    const auto run = [](void* result) -> void* {
+      *static_cast<bool*>(result) = all_match_serial();
+      return nullptr;
+    };
+    pthread_t thread{};
+    REQUIRE(pthread_create(&thread, &small, run, &right) == 0);
+    pthread_join(thread, nullptr);
+    CHECK(right);
+  }
+  pthread_attr_destroy(&small);
+}
+
+TEST_CASE("the default thread count respects OMP_NUM_THREADS and the affinity mask") {
+  unsetenv("OMP_NUM_THREADS");
+  const int usual = default_thread_count();
+  if (usual == 1) {
+    WARN("skipped: the default is already 1");
+    return;
+  }
+  for (const auto& [text, expected] : {std::pair{"1", 1},
+                                       {"1,4", 1},
+                                       {"2", 2},
+                                       {"100000", usual},
+                                       {"many", usual},
+                                       {"0", usual}}) {
+    setenv("OMP_NUM_THREADS", text, 1);
+    CHECK(default_thread_count() == expected);
+  }
+  unsetenv("OMP_NUM_THREADS");
+
+  cpu_set_t all;
+  sched_getaffinity(0, sizeof all, &all);
+  cpu_set_t one{};
+  CPU_SET(sched_getcpu(), &one);
+  REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+#ifndef KMP_VERSION_MAJOR  // LLVM's OpenMP reads the mask only when it starts
+  CHECK(default_thread_count() == 1);
+#endif
+  sched_setaffinity(0, sizeof all, &all);
+  CHECK(default_thread_count() == usual);
+}
