@@ -29,6 +29,13 @@ bool holds_in_child(const Check& check) {
   return status == 0;
 }
 
+bool some_worker_flushes() {
+  unsigned modes = 0;
+#pragma omp parallel num_threads(2) reduction(| : modes)
+  modes |= _mm_getcsr();
+  return (modes & _MM_FLUSH_ZERO_ON) != 0;
+}
+
 }  // namespace
 
 TEST_CASE("after threaded calls, a parent, its child and its grandchild all go on", "[fork]") {
@@ -56,13 +63,7 @@ TEST_CASE("threads that an SRU call starts do not flush denormals for the host",
   const ScopedThreads threads(2);
   for (const Workload& workload : {workloads()[0], classic_sru_workload(20, 3, 150)}) {
     // A child has no threads yet.
-    CHECK(holds_in_child([&] {
-      const bool ran = !workload.run().empty();
-      unsigned modes = 0;
-#pragma omp parallel num_threads(2) reduction(| : modes)
-      modes |= _mm_getcsr();
-      return ran && (modes & _MM_FLUSH_ZERO_ON) == 0;
-    }));
+    CHECK(holds_in_child([&] { return !workload.run().empty() && !some_worker_flushes(); }));
   }
 }
 
