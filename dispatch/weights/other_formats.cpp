@@ -5,7 +5,9 @@ namespace lanemath {
 const char* describe_other_format(std::string_view start) {
   const bool is_zip = start.starts_with("PK\3\4");
   const bool is_pickle = start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
-  const auto has = [&](std::string_view text) { return start.find(text) != start.npos; };
+  const auto has = [&](std::string_view text) {
+    return start.find(text) != std::string_view::npos;
+  };
 
   if (is_pickle || (is_zip && has(".pkl"))) {
     return "a pickle, such as torch.save writes to a .pt file. In Python, load the model and call "
