@@ -75,6 +75,7 @@ void add_cases() {
     step("optimizer", "Adagrad", LANEMATH_ADAGRAD, 1, 65536, threads);
     step("optimizer", "Adadelta", LANEMATH_ADADELTA, 1, 65536, threads);
     step_rows(2000, 20, 256, threads);
+    step_rows(5000, 64, 2000, threads);
     step_rows(100'000, 64, 4096, threads);
   }
 }

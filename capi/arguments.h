@@ -21,11 +21,11 @@ inline std::size_t count_of(int64_t value, const char* name, int64_t least = 0) 
   return static_cast<std::size_t>(value);
 }
 
-// An array may be null only if it is empty.
-template <class T>
-void require_array(const T* array, std::size_t count, const char* name) {
-  require(array != nullptr || count == 0, name, " is null");
-  require(reinterpret_cast<std::uintptr_t>(array) % alignof(T) == 0, name,
+// An array may be null only if it is empty. Its name may come in parts.
+template <class T, class... Name>
+void require_array(const T* array, std::size_t count, const Name&... name) {
+  require(array != nullptr || count == 0, name..., " is null");
+  require(reinterpret_cast<std::uintptr_t>(array) % alignof(T) == 0, name...,
           " is not aligned for its elements of ", sizeof(T), " bytes");
 }
 

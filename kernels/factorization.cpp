@@ -1,6 +1,7 @@
 #include "kernels/factorization.h"
 
 #include "kernels/gather.h"
+#include "kernels/quad_map.h"
 #include "kernels/update_rules.h"
 
 namespace lanemath {
@@ -31,7 +32,7 @@ float respond(const Machine& machine, const Example& example, float* sums) {
     float* row = sums + field * width;
     linear = mul_add(x, weights.linear[feature], linear);
     within_fields -= x * x * products(latent + field * dim, latent + field * dim, dim);
-    for_each_vector<float>(
+    for_each_vector_or_quad(
         width, [=](auto at) { at.store(scale_add(x, at.load(latent), at.load(row)), row); });
   }
 
@@ -47,55 +48,47 @@ float respond(const Machine& machine, const Example& example, float* sums) {
   return linear + sum_lanes(scale_add(0.5F, within_fields, between_fields));
 }
 
-// Steps n latent weights from `first` on. `others` is what the entry x multiplies each of them by.
-LANEMATH_INLINE void train_latent(float* latent, float* squares, const float* others, size_t n,
-                                  float x, MachineStep step) {
-  const float slope = step.slope * x;
-  for_each_vector<float>(n, [=](auto at) {
-    const Floats weights = at.load(latent);
-    const Floats g = step.weight * scale_add(slope, at.load(others), step.l2_latent * weights);
-    const Floats root = sqrt(at.or_else(adagrad_rule(at, squares, g), 1));
-    at.store(scale_add(-step.rate, g / root, weights), latent);
-  });
-}
-
 void train_linear(float& weight, float& square, float x, const MachineStep& step) {
   const float g = step.weight * mul_add(step.slope, x, step.l2_linear * weight);
   square = mul_add(g, g, square);
   weight -= step.rate * g / __builtin_sqrtf(square);
 }
 
-// A feature's latent weights are contiguous, but the sums that they meet are a column of short
-// runs. These are gathered a block at a time, so that the square roots fill whole vectors.
+// Steps the latent weights of a feature that has the value x in a field. They are contiguous, but
+// the sums that they meet are that field's column, which is gathered so that vectors are full.
+LANEMATH_INLINE void train_latent(const Machine& machine, size_t field, size_t feature, float x,
+                                  const float* sums, MachineStep step) {
+  const size_t dim = machine.dim;
+  const size_t width = machine.fields * dim;
+  float* latent = machine.weights.latent + feature * width;
+  float* squares = step.squares.latent + feature * width;
+
+  size_t offset = field * dim;  // weight i meets sums[offset + i]
+  size_t run_end = dim;
+  const auto other_entries = [&](size_t i) {
+    if (i == run_end) {
+      offset += width - dim;
+      run_end += dim;
+    }
+    const Quad sum = load_quad(sums + offset + i);
+    return run_end == (field + 1) * dim ? sum - x * load_quad(latent + i) : sum;
+  };
+  for_each_vector_or_quad(width, [&](auto at) {
+    const auto weights = at.load(latent);
+    const auto others = gathered(at, other_entries);
+    const auto g = step.weight * scale_add(step.slope * x, others, step.l2_latent * weights);
+    const auto direction = g / sqrt(adagrad_rule(at, squares, g));
+    at.store(scale_add(-step.rate, direction, weights), latent);
+  });
+}
+
 void train(const Machine& machine, const Example& example, const float* sums,
            const MachineStep& step) {
-  constexpr size_t kBlock = 256;
-  alignas(kVectorBytes) float others[kBlock];
-  const auto [fields, dim, weights] = machine;
-  const size_t width = fields * dim;
   for (size_t i = 0; i < example.entries; ++i) {
-    const auto field = static_cast<size_t>(example.field[i]);
     const auto feature = static_cast<size_t>(example.feature[i]);
     const float x = example.value[i];
-    train_linear(weights.linear[feature], step.squares.linear[feature], x, step);
-
-    float* latent = weights.latent + feature * width;
-    float* squares = step.squares.latent + feature * width;
-    size_t h = 0;
-    size_t k = 0;
-    for (size_t first = 0; first < width; first += kBlock) {
-      const size_t n = min(kBlock, width - first);
-      for (size_t j = 0; j < n; j += 4) {
-        const Quad sum = load_quad(sums + h * width + field * dim + k);
-        store(h == field ? sum - x * load_quad(latent + first + j) : sum, others + j);
-        k += 4;
-        if (k == dim) {
-          k = 0;
-          ++h;
-        }
-      }
-      train_latent(latent + first, squares + first, others, n, x, step);
-    }
+    train_linear(machine.weights.linear[feature], step.squares.linear[feature], x, step);
+    train_latent(machine, static_cast<size_t>(example.field[i]), feature, x, sums, step);
   }
 }
 

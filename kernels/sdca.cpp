@@ -1,6 +1,7 @@
 #include "kernels/sdca.h"
 
 #include "kernels/gather.h"
+#include "kernels/quad_map.h"
 #include "kernels/update_rules.h"
 
 namespace lanemath {
@@ -8,18 +9,41 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-// NaN gives 0.
+// v - x. With AVX2 the adders, which also take minima and maxima, set the pace, so a multiplier
+// helps.
 template <class V>
-LANEMATH_INLINE V shrink(V v, float threshold) {
-  const V limit = broadcast<float, kLanesOf<V>>(threshold);
-  return abs(v) > limit ? v - flip_sign(limit, v) : V{};
+LANEMATH_INLINE V subtract(V v, float x) {
+  if constexpr (kLevel == Level::avx2) {
+    return scale_add(1, v, V{} - x);
+  } else {
+    return v - x;
+  }
+}
+
+// Calls update(shrink), where shrink(v) gives a vector of w. NaN shrinks to 0.
+template <class Update>
+[[gnu::flatten]] LANEMATH_INLINE void with_shrink(float threshold, Update update) {
+  if (threshold < 0) [[unlikely]] {
+    update([=]<class V>(V v) { return abs(v) >= 0 ? v - flip_sign(V{} + threshold, v) : V{}; });
+  } else {
+    update([=]<class V>(V v) { return max(subtract(v, threshold), min(v + threshold, V{})); });
+  }
 }
 
 void dense(float a, const float* x, float threshold, float* v, float* w, size_t n) {
-  for_each_aligned_vector(n, v, [=](auto at) {
-    const auto sum = scale_add(a, at.load(x), at.load(v));
-    at.store(sum, v);
-    at.store(shrink(sum, threshold), w);
+  constexpr size_t kShort = 128;
+  with_shrink(threshold, [=](auto shrink) {
+    const auto update = [=](auto at) {
+      const auto sum = scale_add(a, at.load(x), at.load(v));
+      at.store(sum, v);
+      at.store(shrink(sum), w);
+    };
+    if (n < kShort) {
+      for_each_vector_or_quad(n, update);
+      for_each_leftover(n, update);
+    } else {
+      for_each_aligned_vector(n, v, update);
+    }
   });
 }
 
@@ -27,14 +51,16 @@ void sparse(float a, const float* x, const int* index, float threshold, float* v
             size_t n) {
   // The sums are taken one by one, so that a repeated index counts.
   const auto add = [=](size_t i) { return v[index[i]] = mul_add(a, x[i], v[index[i]]); };
-  const auto four = [=](size_t i) {
-    const Quad shrunk = shrink(Quad{add(i), add(i + 1), add(i + 2), add(i + 3)}, threshold);
-    LANEMATH_UNROLL
-    for (size_t k = 0; k < 4; ++k) {
-      w[index[i + k]] = shrunk[k];
-    }
-  };
-  for_each_quad(n, four, [=](size_t i) { w[index[i]] = shrink(Quad{add(i)}, threshold)[0]; });
+  with_shrink(threshold, [=](auto shrink) {
+    const auto four = [=](size_t i) {
+      const Quad shrunk = shrink(Quad{add(i), add(i + 1), add(i + 2), add(i + 3)});
+      LANEMATH_UNROLL
+      for (size_t k = 0; k < 4; ++k) {
+        w[index[i + k]] = shrunk[k];
+      }
+    };
+    for_each_quad(n, four, [=](size_t i) { w[index[i]] = shrink(Quad{add(i)})[0]; });
+  });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "kernels/update.h"
 
 #include "kernels/gather.h"
+#include "kernels/quad_map.h"
 #include "kernels/update_rules.h"
 
 namespace lanemath {
@@ -92,33 +93,48 @@ void adadelta_slots(const Adadelta& state, const float* x, const float* y, const
   }
 }
 
-// The state runs on from row to row, so the gradient is gathered a block at a time, and the costly
-// part of the step fills whole vectors however short the rows are.
-void adadelta_csr(const Adadelta& state, const float* x, const float* y,
-                  const CsrPattern& pattern) {
-  constexpr size_t kBlock = 256;
-  alignas(kVectorBytes) float block[kBlock];
-  const auto start_of = [starts = pattern.starts](size_t r) {
-    return static_cast<size_t>(starts[r]);
-  };
-  const size_t entries = pattern.rows == 0 ? 0 : start_of(pattern.rows);
-  size_t row = 0;
-  for (size_t first = 0; first < entries; first += kBlock) {
-    const size_t end = min(first + kBlock, entries);
-    for (size_t e = first; e < end;) {
-      const size_t row_end = start_of(row + 1);
-      const size_t n = min(row_end, end) - e;
-      const float a = x[row];
-      const int* columns = pattern.columns + e;
-      float* out = block + (e - first);
-      for_each_quad(
-          n, [=](size_t i) { store(a * gather_quad(y, columns + i), out + i); },
-          [=](size_t i) { out[i] = a * y[columns[i]]; });
-      e += n;
-      row += e == row_end ? 1 : 0;
+// Gives x[r] once for each entry of row r, row after row.
+struct RowFactors {
+  const float* x;
+  const int* starts;
+  float factor;
+  int left;  // in the current row
+
+  LANEMATH_INLINE float next() {
+    for (; left == 0; ++starts, ++x) {
+      left = starts[1] - starts[0];
+      factor = *x;
     }
-    adadelta(advanced(state, first), block, end - first);
+    --left;
+    return factor;
   }
+
+  LANEMATH_INLINE Quad next_four() {
+    if (left >= 4) {
+      left -= 4;
+      return broadcast<float, 4>(factor);
+    }
+    return Quad{next(), next(), next(), next()};
+  }
+};
+
+// The state runs on from row to row, and so do the vectors, which are full however short the rows.
+void adadelta_csr(const Adadelta& given_state, const float* x, const float* y,
+                  const CsrPattern& pattern) {
+  const Adadelta state = given_state;
+  const int* columns = pattern.columns;
+  const auto entries = static_cast<size_t>(pattern.rows == 0 ? 0 : pattern.starts[pattern.rows]);
+  RowFactors factors = {.x = x, .starts = pattern.starts, .factor = 0, .left = 0};
+  for_each_vector_or_quad(entries, [&](auto at) {
+    const auto gradient = [&](size_t e) {
+      const Quad four = factors.next_four();
+      return four * gather_quad(y, columns + e);
+    };
+    step_at(at, state, gathered(at, gradient));
+  });
+  for_each_leftover(entries, [&](OneFloat at) {
+    step_at(at, state, Quad{factors.next() * y[columns[at.index]]});
+  });
 }
 
 }  // namespace

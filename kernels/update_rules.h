@@ -6,6 +6,10 @@
 // Rules and their callers load everything before they store anything. A load waits for an earlier
 // store that it merely seems to overlap: one whose masked lanes reach it, as in a short row's
 // state, or one at the same offset in another page, as in large arrays.
+//
+// Square roots and divisions are the exact instructions, whose results are the same on every
+// processor. Refined estimates, once mended for 0 and infinity, measured slower for all but
+// Adagrad.
 #pragma once
 
 #include "kernels/decay.h"

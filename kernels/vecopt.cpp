@@ -1,5 +1,7 @@
 #include "kernels/vecopt.h"
 
+#include <limits>
+
 #include "kernels/update_rules.h"
 
 namespace lanemath {
@@ -45,6 +47,14 @@ void adadelta(size_t n, T g, const T* grad, T* state, T* vec) {
   });
 }
 
+// Left alone, a power would stick at a subnormal number and slow every later step of its row.
+template <class T>
+LANEMATH_INLINE T next_power(T power, T beta) {
+  constexpr T kLeastNormal = std::numeric_limits<T>::min();
+  const T next = power * beta;
+  return next < kLeastNormal && next > 0 ? 0 : next;
+}
+
 template <class T>
 void adam(size_t n, T g, const T* grad, T* state, T* vec) {
   using C = Constants<T>;
@@ -64,8 +74,8 @@ void adam(size_t n, T g, const T* grad, T* state, T* vec) {
   });
 
   counters[0] = beta1 * C::kLambda;
-  counters[1] = beta1_power * C::kBeta1;
-  counters[2] = beta2_power * C::kBeta2.keep;
+  counters[1] = next_power(beta1_power, C::kBeta1);
+  counters[2] = next_power(beta2_power, C::kBeta2.keep);
 }
 
 template <class T>

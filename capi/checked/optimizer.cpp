@@ -22,32 +22,24 @@ std::ostream& operator<<(std::ostream& text, Owner owner) {
   return owner.index < 0 ? text << "table->" : text << "parameters[" << owner.index << "].";
 }
 
-struct NamedArray {
-  const char* name;
-  const void* data;
-  std::size_t bytes;
-};
-
 // Checks the arrays of a parameter whose gradient has `grad_size` elements, and that it writes
 // none of `rows`.
 template <class T>
 StepArrays<T> checked_arrays(const lanemath_parameter& parameter, Owner owner, std::size_t states,
                              std::size_t grad_size, std::span<const int64_t> rows = {}) {
   const std::size_t bytes = checked_product("a parameter", parameter.size, sizeof(T));
-  const NamedArray arrays[] = {
+  const NamedBytes arrays[] = {
       {"grad", parameter.grad, checked_product("a gradient", grad_size, sizeof(T))},
       {"values", parameter.values, bytes},
       {"state[0]", parameter.state[0], bytes},
       {"state[1]", parameter.state[1], bytes}};
   for (std::size_t i = 0; i < 2 + states; ++i) {
     const auto& [name, data, size] = arrays[i];
-    require(data != nullptr || size == 0, owner, name, " is null");
-    require(reinterpret_cast<std::uintptr_t>(data) % alignof(T) == 0, owner, name,
-            " is not aligned for its elements of ", sizeof(T), " bytes");
+    require_array(static_cast<const T*>(data), size, owner, name);
     require(i == 0 || !overlap(data, size, rows.data(), rows.size_bytes()), owner, name,
             " overlaps rows");
-    for (const NamedArray& other : std::span(arrays, i)) {
-      require(!overlap(data, size, other.data, other.bytes), owner, name, " overlaps ", owner,
+    for (const NamedBytes& other : std::span(arrays, i)) {
+      require(!overlap(data, size, other.data, other.size), owner, name, " overlaps ", owner,
               other.name);
     }
   }
@@ -67,8 +59,7 @@ std::size_t size_of(const lanemath_parameter& parameter, Owner owner) {
 template <class T>
 std::span<const T> checked_list(const T* list, int64_t count, const char* name) {
   const std::size_t size = count_of(count, "count");
-  checked_product(name, size, sizeof(T));
-  require_array(list, size, name);
+  checked_array(name, list, size);
   return {list, size};
 }
 

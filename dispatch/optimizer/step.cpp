@@ -50,6 +50,20 @@ bool share_memory(std::span<const Parameter<T>> parameters) {
   return std::adjacent_find(extents.begin(), extents.end(), collide) != extents.end();
 }
 
+// A long slice is cut at its first cache line, so that later vectors do not straddle two.
+template <class T>
+void step_slice(const UpdateRule<T>& rule, const StepArrays<T>& arrays, std::size_t first,
+                std::size_t n) {
+  constexpr std::size_t kLong = 2048;
+  T* const values = arrays.values + first;
+  const std::size_t head =
+      n < kLong ? 0 : reinterpret_cast<T*>(align_to_cache_line(values)) - values;
+  if (head != 0) {
+    step_part(rule, arrays, first, head, arrays.grad + first);
+  }
+  step_part(rule, arrays, first + head, n - head, arrays.grad + first + head);
+}
+
 // Steps a range of the elements of all the parameters, laid end to end.
 template <class T>
 void step_range(const UpdateRule<T>& rule, std::span<const Parameter<T>> parameters, Range range) {
@@ -58,7 +72,7 @@ void step_range(const UpdateRule<T>& rule, std::span<const Parameter<T>> paramet
     const std::size_t begin = std::max(range.begin, start);
     const std::size_t end = std::min(range.end, start + size);
     if (begin < end) {
-      step_part(rule, arrays, begin - start, end - begin, arrays.grad + (begin - start));
+      step_slice(rule, arrays, begin - start, end - begin);
     }
     start += size;
   }

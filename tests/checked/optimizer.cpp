@@ -3,6 +3,7 @@
 #include <map>
 
 #include "tests/checked/optimizer_support.h"
+#include "tests/support/huge_zeros.h"
 #include "tests/support/threads.h"
 
 using namespace lanemath::test;
@@ -33,7 +34,7 @@ void check_lengths(const lanemath_optimizer_options& options) {
   Random random(1);
   const auto placements = every_placement();
   for (const int n :
-       {0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 31, 33, 47, 64, 79, 130, 257, 1031}) {
+       {0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 31, 33, 47, 64, 79, 130, 257, 2051}) {
     CAPTURE(options.algorithm, sizeof(T), n);
     const auto start = random.values<T>(n);
     const GuardedArray grad(random.values<T>(n));
@@ -142,4 +143,18 @@ TEST_CASE("State that an algorithm lacks may be null", "[optimizer]") {
   const float grad = 4;
   step_all<float>(options, 1, {{1, &value, &grad, {}}, {0, nullptr, nullptr, {}}});
   REQUIRE(value == -1);
+}
+
+TEST_CASE("A chosen row may lie past 2^32 elements", "[optimizer][huge]") {
+  constexpr int64_t kSize = (int64_t{1} << 32) + 2;
+  auto options = defaults_of(LANEMATH_SGD);
+  options.lr = 1;
+  const auto values = huge_zeros(kSize);
+  const float grad[] = {3, 4};
+  const lanemath_parameter table = {kSize, values.get(), grad, {}};
+  const int64_t last = kSize / 2 - 1;
+  REQUIRE(lanemath_optimizer_step_rows(&options, 1, LANEMATH_FLOAT32, &table, 2, 1, &last) ==
+          LANEMATH_OK);
+  REQUIRE(values[kSize - 2] == -3);
+  REQUIRE(values[kSize - 1] == -4);
 }

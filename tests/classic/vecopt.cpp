@@ -142,3 +142,13 @@ TEST_CASE("lib_adam matches the reference, and reads its counters from the state
   check(lib_adam_avx, adam, 2, {0.7F, 0.5F, 0.25F});
   check(lib_adam_f64, adam, 2, {0.9, 0.9, 0.999});
 }
+
+TEST_CASE("lib_adam's powers end as 0, not as subnormal numbers", "[vecopt]") {
+  float counters[] = {0.9F, 0.9F, 0.999F};
+  for (int step = 0; step < 1000; ++step) {
+    lib_adam(0, 1, nullptr, counters, nullptr);
+  }
+  REQUIRE(counters[0] == 0.9F);
+  REQUIRE(counters[1] == 0);
+  REQUIRE(is_close(counters[2], std::pow(0.999, 1001), {0, 1e-4}));
+}

@@ -1,6 +1,7 @@
 #include <lanemath/cpumath.h>
 
 #include "tests/support/guarded_array.h"
+#include "tests/support/huge_zeros.h"
 #include "tests/support/values.h"
 
 using namespace lanemath::test;
@@ -116,4 +117,29 @@ TEST_CASE("The factorization machine matches the reference", "[factorization]") 
       }
     }
   }
+}
+
+TEST_CASE("The factorization machine reaches weights past 2^31", "[factorization][huge]") {
+  int feature = 1 << 29;
+  constexpr std::size_t kFirst = std::size_t{1} << 31;
+  const auto linear = huge_zeros(feature + 1);
+  const auto latent = huge_zeros(kFirst + 4);
+  const auto linear_g2 = huge_zeros(feature + 1);
+  const auto latent_g2 = huge_zeros(kFirst + 4);
+  linear[feature] = 5;
+  latent[kFirst] = 3;
+  latent_g2[kFirst] = 16;
+  int field = 0;
+  float value = 2;
+  float sums[4];
+  float response = 0;
+  CalculateIntermediateVariablesNative(1, 4, 1, &field, &feature, &value, linear.get(),
+                                       latent.get(), sums, &response);
+  REQUIRE(sums[0] == 6);
+  REQUIRE(response == 10);
+
+  CalculateGradientAndUpdateNative(1, 1, 1, 1, 4, 1, 1, &field, &feature, &value, sums, 0,
+                                   linear.get(), latent.get(), linear_g2.get(), latent_g2.get());
+  REQUIRE(latent_g2[kFirst] == 25);
+  REQUIRE(is_close(latent[kFirst], 3 - 3.0 / 5, {0, 1e-7}));
 }

@@ -43,7 +43,8 @@ void lib_adadelta_f64(int n, double g, double* grad, double* state, double* vec)
 /* `state` is m[n], v[n], b, p1, p2: at first zeros, and then 0.9, 0.9, 0.999.
  *   m = b m + (1 - b) d;  v = 0.999 v + 0.001 d^2
  *   vec += 0.001 * (m / (1 - p1)) / sqrt(eps + v / (1 - p2))
- * and then once, unless n is negative:  b *= 0.99999999;  p1 *= 0.9;  p2 *= 0.999 */
+ * and then once, unless n is negative:  b *= 0.99999999;  p1 *= 0.9;  p2 *= 0.999
+ * A power that would be subnormal becomes 0. */
 void lib_adam_seq(int n, float g, float* grad, float* state, float* vec);
 void lib_adam_avx(int n, float g, float* grad, float* state, float* vec);
 void lib_adam_f64(int n, double g, double* grad, double* state, double* vec);
