@@ -20,10 +20,34 @@ public static unsafe class ActivationOps
     {
         RequireDefined(activation);
         Require.Elementwise(output, gradient);
+        int whole = output.Length - (output.Length % Library.Block);
+        BackpropagateBlocks(activation, output[..whole], gradient[..whole]);
+        if (whole < output.Length)
+        {
+            Span<float> paddedOutput = stackalloc float[Library.Block];
+            Span<float> paddedGradient = stackalloc float[Library.Block];
+            output[whole..].CopyTo(paddedOutput);
+            gradient[whole..].CopyTo(paddedGradient);
+            BackpropagateBlocks(activation, paddedOutput, paddedGradient);
+            paddedGradient[..(output.Length - whole)].CopyTo(gradient[whole..]);
+        }
+    }
+
+    /// <summary><c>destination[i] = exp(x[i])</c> divided by the sum of them all, without overflow.</summary>
+    public static void Softmax(ReadOnlySpan<float> x, Span<float> destination)
+    {
+        Require.Elementwise(x, destination);
+        fixed (float* px = x, pd = destination)
+        {
+            Routed.ApplySoftMaxU(Routed.Costly(x.Length), px, pd, x.Length);
+        }
+    }
+
+    private static void BackpropagateBlocks(Activation activation, ReadOnlySpan<float> output, Span<float> gradient)
+    {
         int length = output.Length;
         fixed (float* po = output, pg = gradient)
         {
-            // Unlike the forward A functions, these take an exact count.
             switch (activation)
             {
                 case Activation.Relu:
@@ -39,16 +63,6 @@ public static unsafe class ActivationOps
                     Routed.ApplySoftRectifiedLinearDerivativeU(Routed.Costly(length), null, po, pg, length);
                     break;
             }
-        }
-    }
-
-    /// <summary><c>destination[i] = exp(x[i])</c> divided by the sum of them all, without overflow.</summary>
-    public static void Softmax(ReadOnlySpan<float> x, Span<float> destination)
-    {
-        Require.Elementwise(x, destination);
-        fixed (float* px = x, pd = destination)
-        {
-            Routed.ApplySoftMaxU(Routed.Costly(x.Length), px, pd, x.Length);
         }
     }
 

@@ -24,10 +24,22 @@ public static unsafe class MatrixOps
         Require.Length<float>(matrix, (long)x.Length * y.Length);
         Require.Apart(x, matrix);
         Require.Apart(y, matrix);
+
+        // The export takes whole blocks only. What it cannot take goes row by row.
+        int columns = y.Length;
+        int blockRows = columns % Library.Block == 0 ? x.Length - (x.Length % Library.Block) : 0;
         fixed (float* px = x, py = y, pm = matrix)
         {
-            // Despite its name, this export rounds up neither count.
-            Routed.AddXYTranA(Work(x.Length, y.Length), scale, px, py, pm, x.Length, y.Length, decay);
+            Routed.AddXYTranA(Work(blockRows, columns), scale, px, py, pm, blockRows, columns, decay);
+            for (int r = blockRows; r < x.Length; r++)
+            {
+                float* row = pm + (r * columns);
+                if (decay != 0)
+                {
+                    Routed.ScaleU(columns, 1 - decay, row, columns);
+                }
+                Routed.AddScaleU(columns, scale * px[r], py, row, columns);
+            }
         }
     }
 

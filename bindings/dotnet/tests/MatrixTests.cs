@@ -2,7 +2,7 @@ namespace Lanemath.Tests;
 
 internal static class MatrixTests
 {
-    private static readonly int[] Extents = [0, 1, 2, 3, 4, 5, 7, 13, 17, 33, 70];
+    private static readonly int[] Extents = [0, 1, 2, 3, 4, 5, 7, 12, 17, 33, 72];
 
     private static IEnumerable<(int Rows, int Columns)> Shapes => Extents.SelectMany(_ => Extents, (r, c) => (r, c));
 

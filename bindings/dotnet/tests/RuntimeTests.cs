@@ -37,7 +37,7 @@ internal static class RuntimeTests
         using var model = SruModel.Load(ModelPath);
         using var layer = new Linear(1, 1, [2]);
         var sgd = new Optimizer(OptimizerAlgorithm.Sgd);
-        foreach (int n in (int[])[8, 5000])
+        foreach (int n in (int[])[7, 5000])
         {
             float[] x = Values(n, 1), d = new float[n], one = [1], row = new float[model.InputSize], h = new float[model.OutputSize];
             int[] indices = new int[n], starts = [0, n];

@@ -8,6 +8,9 @@ internal static unsafe class Library
 {
     public const string Name = "liblanemath";
 
+    /// <summary>The exports whose names end in A take multiples of this many floats.</summary>
+    public const int Block = 4;
+
     private static readonly UTF8Encoding StrictUtf8 = new(false, throwOnInvalidBytes: true);
 
     public static void ThrowIfFailed(int status)
