@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "bench/harness/case.h"
 #include "bench/harness/cblas.h"
@@ -195,6 +196,9 @@ void add_shape(const std::string& set, Shape shape, int threads, Address address
       Case classic = layer;
       classic.family = "sru-classic-" + set;
       add(classic).classic([=](Trial& trial) { measure_classic(trial, shape, address); });
+      Case from_python = layer;
+      from_python.family = "sru-python-" + set;
+      add(from_python).python("sru_layer", "lanemath");
     } else {
       layer.beside = "bare-" + suffix;
     }
@@ -212,12 +216,25 @@ void add_streaming_step(int units) {
   }
 }
 
+// So small a layer that the difference between the two is what Python adds to a call.
+void add_call_overhead() {
+  const Shape shape{1, 1, 16, 16};
+  Case call{.family = "sru-call-c", .operation = "from C", .sizes = {1, 1, 16, 16}};
+  add(call).lanemath([=](Trial& trial) {
+    measure_packed(trial, shape, LANEMATH_PRECISION_F32, Address::aligned);
+  });
+  call.beside = std::exchange(call.family, "sru-call-python");
+  call.operation = "from Python";
+  add(call).python("sru_layer", "lanemath");
+}
+
 void add_cases() {
   for (const int threads : {1, 2}) {
     for (const Shape shape : kGrid) add_shape("grid", shape, threads, Address::aligned);
     for (const Shape shape : kOffGrid) add_shape("odd", shape, threads, Address::odd);
   }
   for (const int units : {128, 256, 512, 1024}) add_streaming_step(units);
+  add_call_overhead();
 }
 
 const Registration registration(add_cases);

@@ -18,6 +18,7 @@ TITLES = {
 }
 PEER_LIBRARIES = {"openblas": "openblas", "mkl": "mkl_rt", "onednn": "dnnl"}
 WORKER = Path(__file__).resolve().parents[1] / "python" / "worker.py"
+PACKAGE = Path(__file__).resolve().parents[2] / "bindings" / "python"
 
 # Some machines set these for every program, and they can halve OpenBLAS's speed.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -53,6 +54,9 @@ class Contenders:
     def environment(self, contender: str, threads: int) -> dict[str, str]:
         variables = {name: value for name, value in os.environ.items() if name not in UNSET}
         variables |= dict.fromkeys(THREAD_COUNTS, str(threads))
+        if contender == "lanemath":
+            variables["PYTHONPATH"] = str(PACKAGE)
+            variables["LANEMATH_LIBRARY"] = str(self._library(contender))
         if self.avx2:
             variables |= HELD_TO_AVX2
         if contender in PEER_LIBRARIES and threads > 1:
