@@ -3,7 +3,7 @@
 Every call releases the GIL. The classic exports are in `lanemath.classic`.
 """
 
-from . import _runtime
+from . import _runtime, classic
 from ._activation import relu, sigmoid, softplus, tanh
 from ._algorithms import SGD, Adadelta, Adagrad, Adam, AdamW
 from ._linear import Linear
@@ -25,6 +25,7 @@ __all__ = [
     "Linear",
     "Optimizer",
     "SRUStream",
+    "classic",
     "dot",
     "get_num_threads",
     "isa",

@@ -21,6 +21,10 @@ def test_the_report(monkeypatch):
     assert "OpenBLAS" in report
 
 
+def test_one_import_gives_every_name():
+    assert run_python("-c", "import lanemath; print(lanemath.classic.Sum(None, 0))") == "0.0\n"
+
+
 def test_thread_control():
     default = lanemath.get_num_threads()
     lanemath.set_num_threads(np.int64(7))
