@@ -1,179 +1,207 @@
 #include "kernels/convolution.h"
 
-#include "kernels/gather.h"
-#include "kernels/windows/sweep.h"
+#include "kernels/windows/run.h"
+#include "kernels/windows/scatter.h"
 
 namespace lanemath {
 namespace {
 
 using namespace LANEMATH_LEVEL;
 
-// The taps of an output, and where their weights and the bias are.
-struct Run : Taps {
-  ptrdiff_t weights;
-  ptrdiff_t bias;
-};
-
-LANEMATH_INLINE Run run_of(const WindowTables& tables, size_t output) {
-  const int run_at = entry_or_zero(tables.window_at, output);
-  const int* run = tables.windows + run_at;
-  const auto count = static_cast<size_t>(run[1]);
-  const ptrdiff_t kernel = tables.kernel_at[output];
-  return {{run + 2, run_at != 0 ? run + 2 + count : nullptr, count},
-          kernel + run[0],
-          kernel + tables.windows[1]};
-}
-
 struct Forward {
-  bool add;
+  static constexpr bool kScatters = false;
   WindowTables tables;
+  bool add;
   const float* w;
   const float* image;
   float* out;
 
-  [[nodiscard]] bool band(const Band& band) const {
-    const Run run = run_of(tables, band.stretches[0].first);
-    const float* weights = w + run.weights;
-    Slots<float> sums;
+  [[nodiscard]] const float* kernel(size_t output) const { return w + tables.kernel_at[output]; }
+
+  template <class V, class Group>
+  LANEMATH_INLINE void convolve(const Group& group, float* sums) const {
+    const Run run = run_of(tables, group.first);
+    const float* weights = kernel(group.first) + run.skip;
     fold_taps<8>(
-        band, run, image, broadcast(w[run.bias]),
-        [=](Floats sum, Floats x, size_t t) { return mul_add(broadcast(weights[t]), x, sum); },
-        [&](size_t v, Floats sum) { sums.set(v, sum); });
+        group, run, image, filled<V>(kernel(group.first)[run.bias]),
+        [=](V sum, V x, size_t t) { return mul_add(filled<V>(weights[t]), x, sum); },
+        [](V sum) { return sum; }, sums);
+  }
+
+  [[nodiscard]] bool band(const Band& band) const {
+    Slots<float> sums;
+    convolve<Floats>(band, sums.data());
     collect(band, sums, add, out);
     return true;
   }
 
-  [[gnu::noinline]] void loose(size_t begin, size_t end) const {
-    for (size_t r = begin; r < end; ++r) {
-      const Run run = run_of(tables, r);
-      const float* pixels = image + tables.base[r];
-      float sum = w[run.bias];
-      if (run.masks == nullptr) {
-        sum += gather_dot(w + run.weights, run.offsets, pixels, run.count);
-      } else {
-        for (size_t t = 0; t < run.count; ++t) {
-          if (run.live(t)) sum += w[run.weights + t] * pixels[run.offsets[t]];
-        }
-      }
-      out[r] = add ? out[r] + sum : sum;
+  void batch(const Batch& batch) const {
+    BatchValues<float> sums;
+    convolve<Quad>(batch, sums);
+    collect(batch, sums, add, out);
+  }
+
+  void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
+
+  void alone(size_t r, Run run) const {
+    const float sum =
+        kernel(r)[run.bias] + dot_taps(run, kernel(r) + run.skip, image + tables.base[r]);
+    out[r] = add ? out[r] + sum : sum;
+  }
+
+  void siblings(Outputs outputs, Run part, bool is_first_part) const {
+    const Patch patch(part, image + tables.base[outputs.first]);
+    for (size_t i = 0; i < outputs.count; ++i) {
+      const size_t r = outputs[i];
+      const float* weights = kernel(r) + part.skip;
+      Floats sums{};
+      for_each_vector<float>(part.count, [&](auto at) {
+        sums += patch.if_live(at.index, at.load(weights), Floats{}) * patch.pixels(at.index);
+      });
+      const float sum = sum_lanes(sums) + (is_first_part ? kernel(r)[part.bias] : 0);
+      out[r] = add || !is_first_part ? out[r] + sum : sum;
     }
   }
 };
 
 struct Transposed {
+  static constexpr bool kScatters = true;
   WindowTables tables;
   const float* w;
   const float* error;
   float* image;
 
+  [[nodiscard]] const float* kernel(size_t output) const { return w + tables.kernel_at[output]; }
+
   [[nodiscard]] bool band(const Band& band) const {
-    const Run run = run_of(tables, band.stretches[0].first);
-    const float* weights = w + run.weights;
+    const Run run = run_of(tables, band.first);
+    const float* weights = kernel(band.first) + run.skip;
     FiniteCheck finite;
     for_each_vector<float>(run.count, [&](auto at) { finite.see(at.load(weights)); });
-    if (!finite.passed()) {
+    if (!finite.passed()) {  // such a weight would turn the gaps' zeros into NaN
       return false;
     }
     Slots<float> errors;
-    spread(band, error, errors);
-    for (size_t t = 0; t < run.count; ++t) {
-      if (run.live(t)) {
-        const Floats weight = broadcast(weights[t]);
-        add_slots(band, errors, image + run.offsets[t], [=](ptrdiff_t) { return weight; });
-      }
-    }
+    spread(band, error, scatter_margin(band), errors);
+    subtract_scattered(
+        band, run, errors, image,
+        [=](Floats sum, Floats x, size_t t) { return mul_add(-broadcast(weights[t]), x, sum); },
+        [](Floats sum, auto, ptrdiff_t) { return sum; });
     return true;
   }
 
-  [[gnu::noinline]] void loose(size_t begin, size_t end) const {
-    for (size_t r = begin; r < end; ++r) {
-      const Run run = run_of(tables, r);
-      float* pixels = image + tables.base[r];
-      const float a = error[r];
-      if (run.masks == nullptr) {
-        scatter_add(a, w + run.weights, run.offsets, pixels, run.count);
-      } else {
-        for (size_t t = 0; t < run.count; ++t) {
-          if (run.live(t)) pixels[run.offsets[t]] += a * w[run.weights + t];
-        }
+  void batch(const Batch& batch) const {
+    const Run run = run_of(tables, batch.first);
+    const float* weights = kernel(batch.first) + run.skip;
+    BatchValues<float> errors;
+    spread(batch, error, 0.0F, errors);
+    for (size_t t = 0; t < run.count; ++t) {
+      if (run.live(t)) {
+        scatter_add(weights[t], errors, batch.base, image + run.offsets[t], batch.count);
       }
     }
+  }
+
+  void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
+
+  void alone(size_t r, Run run) const {
+    add_to_pixels(run, error[r], kernel(r) + run.skip, image + tables.base[r]);
+  }
+
+  void siblings(Outputs outputs, Run part, bool /*is_first_part*/) const {
+    alignas(kVectorBytes) float sums[Patch::kTaps];
+    for_each_vector<float>(part.count, [&](auto at) {
+      Floats sum{};
+      for (size_t i = 0; i < outputs.count; ++i) {
+        sum += error[outputs[i]] * at.load(kernel(outputs[i]) + part.skip);
+      }
+      store(sum, sums + at.index);
+    });
+    add_to_pixels(part, 1, sums, image + tables.base[outputs.first]);
   }
 };
 
 struct Update {
+  static constexpr bool kScatters = false;
   WindowTables tables;
   float a;
   const float* error;
   const float* image;
   float* w;
 
+  [[nodiscard]] float* kernel(size_t output) const { return w + tables.kernel_at[output]; }
+
+  // `errors` has a vector for each of the group's, with zeros wherever there is no output. `grid`
+  // lists the same outputs.
+  template <class V, class Group>
+  [[gnu::flatten]] void descend(const Group& group, const Grid& grid, const float* errors,
+                                size_t vectors) const {
+    const Run run = run_of(tables, group.first);
+    V total{};
+    for (size_t v = 0; v < vectors; ++v) {
+      total += load<float, kLanesOf<V>>(errors + v * kLanesOf<V>);
+    }
+    kernel(group.first)[run.bias] += a * sum_lanes(total);
+    float* weights = kernel(group.first) + run.skip;
+    correlate_taps<V>(group, run, image, errors, [&](size_t t, float sum) {
+      // A NaN may come from a gap's zero and a pixel that is not finite.
+      weights[t] += a * (__builtin_isnan(sum) ? sum_without_gaps(grid, run.offsets[t]) : sum);
+    });
+  }
+
+  [[nodiscard, gnu::noinline]] float sum_without_gaps(const Grid& grid, ptrdiff_t offset) const {
+    float sum = 0;
+    for (size_t r = grid.first; r < grid.end(); r += grid.period) {
+      sum += gather_dot(error + r, tables.base + r, image + offset, grid.width);
+    }
+    return sum;
+  }
+
   [[nodiscard]] bool band(const Band& band) const {
-    const Run run = run_of(tables, band.stretches[0].first);
     Slots<float> errors;
-    spread(band, error, errors);
-    Floats total{};
-    for (size_t v = 0; v < band.vectors; ++v) {
-      errors.set(v, a * errors.get(v));
-      total += errors.get(v);
-    }
-    w[run.bias] += sum_lanes(total);
-    for (size_t t = 0; t < run.count; ++t) {
-      if (run.live(t)) {
-        const float* pixels = image + run.offsets[t];
-        Floats sums[4] = {};
-        size_t v = 0;
-        for (; v + 4 <= band.vectors; v += 4) {
-          LANEMATH_UNROLL
-          for (size_t i = 0; i < 4; ++i) {
-            sums[i] = mul_add(errors.get(v + i), load(pixels + band.at[v + i]), sums[i]);
-          }
-        }
-        for (; v < band.vectors; ++v) {
-          sums[0] = mul_add(errors.get(v), load(pixels + band.at[v]), sums[0]);
-        }
-        float sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
-        if (sum != sum) {
-          sum = 0;
-          for (size_t s = 0; s < band.stretch_count; ++s) {
-            const Stretch stretch = band.stretches[s];
-            sum += a * gather_dot(error + stretch.first, tables.base + stretch.first, pixels,
-                                  stretch.count);
-          }
-        }
-        w[run.weights + t] += sum;
-      }
-    }
+    spread(band, error, 3 * kLanes<float>, errors);  // the margin fills the last tile
+    errors.apply_setback(band);
+    descend<Floats>(band, band, errors.data(), band.vectors);
     return true;
   }
 
-  [[gnu::noinline]] void loose(size_t begin, size_t end) const {
-    for (size_t r = begin; r < end; ++r) {
-      const Run run = run_of(tables, r);
-      const float* pixels = image + tables.base[r];
-      const float scale = a * error[r];
-      w[run.bias] += scale;
-      if (run.masks == nullptr) {
-        gather_update(1, w + run.weights, scale, run.offsets, pixels, run.count);
-      } else {
-        for (size_t t = 0; t < run.count; ++t) {
-          if (run.live(t)) w[run.weights + t] += scale * pixels[run.offsets[t]];
-        }
+  void batch(const Batch& batch) const {
+    BatchValues<float> errors;
+    spread(batch, error, 0.0F, errors);
+    const Grid column{batch.first, 1, batch.count, batch.stride, 0, 0};
+    descend<Quad>(batch, column, errors, (batch.count + 3) / 4);
+  }
+
+  void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
+
+  void alone(size_t r, Run run) const {
+    const float scale = a * error[r];
+    kernel(r)[run.bias] += scale;
+    add_to_weights(run, scale, image + tables.base[r], kernel(r) + run.skip);
+  }
+
+  void siblings(Outputs outputs, Run part, bool is_first_part) const {
+    const Patch patch(part, image + tables.base[outputs.first]);
+    for (size_t i = 0; i < outputs.count; ++i) {
+      const float scale = a * error[outputs[i]];
+      patch.add_to(kernel(outputs[i]) + part.skip, scale, part.count);
+      if (is_first_part) {
+        kernel(outputs[i])[part.bias] += scale;
       }
     }
   }
 };
 
 void forward(bool add, const WindowTables& tables, const float* w, const float* image, float* out) {
-  run_layer(tables, Forward{add, tables, w, image, out});
+  run_layer(Forward{tables, add, w, image, out});
 }
 
 void add_transposed(const WindowTables& tables, const float* w, const float* error, float* image) {
-  run_layer(tables, Transposed{tables, w, error, image});
+  run_layer(Transposed{tables, w, error, image});
 }
 
 void update(const WindowTables& tables, float a, const float* error, const float* image, float* w) {
-  run_layer(tables, Update{tables, a, error, image, w});
+  run_layer(Update{tables, a, error, image, w});
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "kernels/normalization.h"
 
-#include "kernels/gather.h"
 #include "kernels/math/log.h"
-#include "kernels/windows/sweep.h"
+#include "kernels/windows/scatter.h"
 
 namespace lanemath {
 namespace {
@@ -27,6 +26,11 @@ LANEMATH_INLINE Floats power(Floats d, float exponent) {
   return any(~ordinary) ? (ordinary ? result : power_by_lanes(d, exponent)) : result;
 }
 
+void powers(const float* d, float exponent, float* results, size_t n) {
+  for_each_vector<float>(
+      n, [=](auto at) { at.store(power(at.or_else(at.load(d), 1), exponent), results); });
+}
+
 // What both directions compute first.
 struct Divisors : Normalization {
   WindowTables tables;
@@ -36,40 +40,45 @@ struct Divisors : Normalization {
     return alpha / static_cast<float>(full ? tables.windows[0] : taps.count);
   }
 
-  // D for each slot.
-  void of_band(const Band& band, Slots<float>& d) const {
-    const Taps taps = window_taps(tables, band.window_at);
-    const Floats s = broadcast(scale(taps));
-    const Floats shifts = broadcast(shift);
+  // D for each output of a band or a batch.
+  template <class V, class Group>
+  void of_group(const Group& group, float* d) const {
+    const Taps taps = window_taps(tables, group.first);
+    const V s = filled<V>(scale(taps));
+    const V shifts = filled<V>(shift);
     fold_taps(
-        band, taps, image, Floats{},
-        [](Floats sum, Floats x, size_t) { return mul_add(x, x, sum); },
-        [&](size_t v, Floats sum) { d.set(v, mul_add(s, sum, shifts)); });
+        group, taps, image, V{}, [](V sum, V x, size_t) { return mul_add(x, x, sum); },
+        [=](V sum) { return mul_add(s, sum, shifts); }, d);
   }
 
-  // D for up to a vector of outputs; 1 in the other lanes.
-  [[nodiscard]] Floats of_outputs(size_t first, size_t count) const {
-    Floats d = broadcast(1.0F);
-    for (size_t i = 0; i < count; ++i) {
-      const Taps taps = window_taps(tables, entry_or_zero(tables.window_at, first + i));
-      const float* pixels = image + tables.base[first + i];
-      float sum = 0;
-      for_each_entry(taps.count, [&](size_t t) {
-        sum = mul_add(pixels[taps.offsets[t]], pixels[taps.offsets[t]], sum);
-      });
-      d[i] = mul_add(scale(taps), sum, shift);
+  // Calls finish(some outputs, their D) until all are done.
+  template <class Finish>
+  LANEMATH_INLINE void of_loose(const Outputs& outputs, Finish finish) const {
+    for (size_t done = 0; done < outputs.count; done += kBatchSize) {
+      const Outputs some{outputs[done], min(outputs.count - done, kBatchSize), outputs.stride};
+      BatchValues<float> d;
+      for (size_t i = 0; i < some.count; ++i) {
+        const Taps taps = window_taps(tables, some[i]);
+        const float* pixels = image + tables.base[some[i]];
+        float sum = 0;
+        for_each_entry(taps.count, [&](size_t t) {
+          sum = mul_add(pixels[taps.offsets[t]], pixels[taps.offsets[t]], sum);
+        });
+        d[i] = mul_add(scale(taps), sum, shift);
+      }
+      finish(some, d);
     }
-    return d;
   }
 };
 
 struct Forward : Divisors {
+  static constexpr bool kScatters = false;
   bool add;
   float* out;
 
   [[nodiscard]] bool band(const Band& band) const {
     Slots<float> slots;
-    of_band(band, slots);
+    of_group<Floats>(band, slots.data());
     for (size_t v = 0; v < band.vectors; ++v) {
       slots.set(v, load(image + band.at[v]) * power(slots.get(v), -beta));
     }
@@ -77,76 +86,100 @@ struct Forward : Divisors {
     return true;
   }
 
-  [[gnu::noinline]] void loose(size_t begin, size_t end) const {
-    for (; begin < end; begin += kWidth) {
-      const size_t count = min(end - begin, kWidth);
-      const Floats factors = power(of_outputs(begin, count), -beta);
-      for (size_t i = 0, r = begin; i < count; ++i, ++r) {
-        const float result = image[tables.base[r]] * factors[i];
-        out[r] = add ? out[r] + result : result;
-      }
+  void finish(const Outputs& outputs, const float* d) const {
+    BatchValues<float> factors;
+    powers(d, -beta, factors, outputs.count);
+    for (size_t i = 0; i < outputs.count; ++i) {
+      const size_t r = outputs[i];
+      const float result = image[tables.base[r]] * factors[i];
+      out[r] = add ? out[r] + result : result;
     }
+  }
+
+  void batch(const Batch& batch) const {
+    BatchValues<float> d;
+    of_group<Quad>(batch, d);
+    finish(batch, d);
+  }
+
+  void loose(const Outputs& outputs) const {
+    of_loose(outputs, [this](Outputs some, const float* d) { finish(some, d); });
   }
 };
 
+// An output depends on its base's pixel directly, and on its window's pixels through D.
 struct Back : Divisors {
+  static constexpr bool kScatters = true;
   const float* error;
   float* gradient;
 
   [[nodiscard]] bool band(const Band& band) const {
-    const Taps taps = window_taps(tables, band.window_at);
-    const float slope = -2 * scale(taps) * beta;
-    Slots<float> direct;
-    Slots<float> through_d;
-    spread(band, error, direct);
-    of_band(band, through_d);
+    const Taps taps = window_taps(tables, band.first);
+    const float slope = 2 * scale(taps) * beta;
+    Slots<float> direct;     // holds D at first
+    Slots<float> through_d;  // holds the errors at first
+    of_group<Floats>(band, direct.data());
+    spread(band, error, scatter_margin(band), through_d);
+    through_d.apply_setback(band);
     FiniteCheck finite;
     for (size_t v = 0; v < band.vectors; ++v) {
-      const Floats d = through_d.get(v);
-      direct.set(v, direct.get(v) * power(d, -beta));
+      const Floats d = direct.get(v);
+      direct.set(v, through_d.get(v) * power(d, -beta));
       through_d.set(v, slope * load(image + band.at[v]) * direct.get(v) / d);
       finite.see(d * through_d.get(v));
     }
-    if (!finite.passed()) {
+    if (!finite.passed()) {  // the gaps may not be zeros
       return false;
     }
-    add_slots(band, direct, gradient, [](ptrdiff_t) { return broadcast(1.0F); });
-    for (size_t t = 0; t < taps.count; ++t) {
-      const float* pixels = image + taps.offsets[t];
-      add_slots(band, through_d, gradient + taps.offsets[t],
-                [=](ptrdiff_t j) { return load(pixels + j); });
+    through_d.undo_setback(band);
+    for (size_t v = 0; v < band.vectors; ++v) {
+      float* to = gradient + band.at[v];
+      store(load(to) - (0 - direct.get(v)), to);  // unlike a sum, keeps a gap's -0
     }
+    subtract_scattered(
+        band, taps, through_d, gradient, [](Floats sum, Floats x, size_t) { return sum + x; },
+        [this](Floats sum, auto at, ptrdiff_t first) {
+          return sum != 0 ? sum * at.load(image + first) : Floats{};
+        });
     return true;
   }
 
-  [[gnu::noinline]] void loose(size_t begin, size_t end) const {
-    for (; begin < end; begin += kWidth) {
-      const size_t count = min(end - begin, kWidth);
-      const Floats d = of_outputs(begin, count);
-      const Floats factors = power(d, -beta);
-      const Floats steeper = power(d, -beta - 1);
-      for (size_t i = 0, r = begin; i < count; ++i, ++r) {
-        const Taps taps = window_taps(tables, entry_or_zero(tables.window_at, r));
-        const float* pixels = image + tables.base[r];
-        float* to = gradient + tables.base[r];
-        const float through_d = -2 * scale(taps) * beta * error[r] * pixels[0] * steeper[i];
-        to[0] += error[r] * factors[i];
-        for_each_entry(taps.count, [=](size_t t) {
-          to[taps.offsets[t]] += through_d * pixels[taps.offsets[t]];
-        });
-      }
+  void finish(const Outputs& outputs, const float* d) const {
+    BatchValues<float> factors;
+    BatchValues<float> steeper;
+    powers(d, -beta, factors, outputs.count);
+    powers(d, -beta - 1, steeper, outputs.count);
+    for (size_t i = 0; i < outputs.count; ++i) {
+      const size_t r = outputs[i];
+      const Taps taps = window_taps(tables, r);
+      const float* pixels = image + tables.base[r];
+      float* to = gradient + tables.base[r];
+      const float through_d = 2 * scale(taps) * beta * error[r] * pixels[0] * steeper[i];
+      to[0] += error[r] * factors[i];
+      for_each_entry(taps.count,
+                     [=](size_t t) { to[taps.offsets[t]] -= through_d * pixels[taps.offsets[t]]; });
     }
+  }
+
+  void batch(const Batch& batch) const {
+    BatchValues<float> d;
+    of_group<Quad>(batch, d);
+    finish(batch, d);
+  }
+
+  void loose(const Outputs& outputs) const {
+    of_loose(outputs, [this](Outputs some, const float* d) { finish(some, d); });
   }
 };
 
 void forward(bool add, const Normalization& settings, const WindowTables& tables,
              const float* image, float* out) {
-  run_layer(tables, Forward{{settings, tables, image}, add, out});
+  run_layer(Forward{{settings, tables, image}, add, out});
 }
 
 void back(const Normalization& settings, const WindowTables& tables, const float* error,
           const float* image, float* gradient) {
-  run_layer(tables, Back{{settings, tables, image}, error, gradient});
+  run_layer(Back{{settings, tables, image}, error, gradient});
 }
 
 }  // namespace

@@ -1,128 +1,148 @@
-// Bands: what lets convolution, pooling and normalization run on plain vector loads.
+// Bands: what lets a layer run on plain vector loads.
 //
-// A band holds stretches of outputs that share a kernel and a window, and whose bases rise. Vectors
-// of consecutive pixels cover those bases, and a kernel treats every lane as the base of an output.
-// The lanes that are not, at the end of an image's row or between the steps of a stride, are gaps.
-// A gap lies between two real bases, so whatever its window reaches is inside the image.
+// A band is some lines of a grid. Vectors of consecutive pixels cover its bases, and a kernel
+// treats every lane as the base of an output. The lanes that are not, at the end of an image's row
+// or between the steps of a stride, are gaps. A gap lies between two real bases, so whatever its
+// window reaches is inside the image.
 #pragma once
 
-#include "kernels/windows/stretches.h"
+#include "kernels/gather.h"
+#include "kernels/simd/alternate.h"
+#include "kernels/windows/grid.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// A band has a slot for each lane of its vectors.
 inline constexpr size_t kBandSlots = 1024;
-inline constexpr size_t kBandVectors = kBandSlots / kLanes<float>;
-inline constexpr size_t kBandStretches = 128;
 
-// `count` outputs from `first`, in every `step`-th slot from `slot`.
-struct Stretch {
-  size_t first;
-  size_t count;
-  size_t slot;
-  size_t step;
-};
-
-struct Band {
-  int kernel_at;
-  int window_at;
+struct Band : Grid {
+  // Each lane of the vectors has a slot. Output i of a line has slot line * slot_pitch + i * step.
+  size_t slot_pitch;
+  size_t slots;  // up to the last output's
   size_t vectors;
-  size_t stretch_count;
   // The last vector is moved back by this many pixels, so that it ends at the last base.
   size_t setback;
-  ptrdiff_t at[kBandVectors];  // the base in each vector's first lane
-  Stretch stretches[kBandStretches];
+  // The base in each vector's first lane. The last is repeated three times, to fill a tile.
+  int at[kBandSlots / kLanes<float> + 3];
 };
 
-// Collects stretches into a band, and hands it to the layer when the next one does not fit.
-template <class Layer>
-class BandBuilder {
- public:
-  LANEMATH_INLINE BandBuilder(const WindowTables& tables, const Layer& layer, Band& band)
-      : tables_(tables), layer_(layer), band_(band) {}
+// Sets the members after slot_pitch, which is the pitch or else a whole number of vectors. Returns
+// false if the bases span less than a vector, or keep the grid's distances only by wrapping around.
+inline bool cover_with_vectors(Band& band, const int* base) {
+  constexpr size_t kWidth = kLanes<float>;
+  const ptrdiff_t first_base = base[band.first];
+  const ptrdiff_t last_base = base[band.end() - 1];
+  const size_t span = band.span();
+  if (last_base - first_base < ptrdiff_t{kWidth - 1} ||
+      static_cast<size_t>(last_base - first_base) != (band.lines - 1) * band.pitch + span - 1) {
+    return false;
+  }
+  band.slots = (band.lines - 1) * band.slot_pitch + span;
+  const size_t vectors = (band.slots + kWidth - 1) / kWidth;
+  band.vectors = vectors;
+  band.setback = vectors * kWidth - band.slots;
 
-  LANEMATH_INLINE void add(size_t begin, size_t end) {
-    const ptrdiff_t step = ptrdiff_t{tables_.base[begin + 1]} - tables_.base[begin];
-    if (tables_.base[end - 1] < tables_.base[begin]) {  // the scan's differences wrapped around
-      layer_.loose(begin, end);
-      return;
-    }
-    while (begin < end) {
-      size_t count = end - begin;
-      if (count * step > kBandSlots) {
-        count = kBandSlots / step;
-      }
-      add_piece(begin, count, step);
-      begin += count;
+  const size_t per_line = band.slot_pitch / kWidth;
+  const size_t skipped = band.pitch - band.slot_pitch;
+  size_t at = first_base;
+  for (size_t v = 0, left = per_line; v + 1 < vectors; ++v, at += kWidth) {
+    band.at[v] = static_cast<int>(at);
+    if (--left == 0) {
+      left = per_line;
+      at += skipped;
     }
   }
+  store(broadcast<int, 4>(static_cast<int>(last_base - (kWidth - 1))), band.at + vectors - 1);
+  return true;
+}
 
-  LANEMATH_INLINE void flush() {
-    if (stretch_count_ == 0) {
-      return;
-    }
-    band_.vectors = vectors_;
-    band_.stretch_count = stretch_count_;
-    band_.setback = covered_ - 1 - last_base_;
-    run(layer_, band_);
-    vectors_ = 0;
-    stretch_count_ = 0;
+// A value for each slot of a band, between two margins.
+template <class T>
+class Slots {
+ public:
+  static constexpr size_t kMargin = 256;
+
+  LANEMATH_INLINE T* data() { return storage_ + kMargin; }
+  LANEMATH_INLINE Vec<T> get(size_t vector) { return load(data() + vector * kLanes<T>); }
+  LANEMATH_INLINE void set(size_t vector, Vec<T> v) { store(v, data() + vector * kLanes<T>); }
+
+  // Moves the last vector's values up to the lanes of their pixels, and zeros the lanes before.
+  LANEMATH_INLINE void apply_setback(const Band& band) {
+    const size_t last = band.vectors - 1;
+    const Vec<T> values = get(last);
+    set(last, Vec<T>{});
+    store(values, data() + last * kLanes<T> + band.setback);
+  }
+
+  LANEMATH_INLINE void undo_setback(const Band& band) {
+    const size_t last = band.vectors - 1;
+    set(last, load(data() + last * kLanes<T> + band.setback));
   }
 
  private:
-  static constexpr ptrdiff_t kWidth = kLanes<float>;
-
-  LANEMATH_INLINE void add_piece(size_t first, size_t count, size_t step) {
-    const int kernel_at = entry_or_zero(tables_.kernel_at, first);
-    const int window_at = entry_or_zero(tables_.window_at, first);
-    const ptrdiff_t base = tables_.base[first];
-    if (stretch_count_ == 0 || kernel_at != band_.kernel_at || window_at != band_.window_at ||
-        base <= last_base_ || vectors_ * kWidth + count * step > kBandSlots ||
-        stretch_count_ == kBandStretches) {
-      flush();
-      band_.kernel_at = kernel_at;
-      band_.window_at = window_at;
-      covered_ = base;
-    }
-    covered_ = max(covered_, base);
-    band_.stretches[stretch_count_++] = {first, count, vectors_ * kWidth - (covered_ - base), step};
-    last_base_ = tables_.base[first + count - 1];
-    for (; covered_ <= last_base_; covered_ += kWidth) {
-      band_.at[vectors_++] = covered_;
-    }
-  }
-
-  [[gnu::noinline]] static void run(const Layer& layer, Band& band) {
-    const ptrdiff_t first_base = band.at[0];
-    ptrdiff_t& last_at = band.at[band.vectors - 1];
-    last_at -= static_cast<ptrdiff_t>(band.setback);
-    if (last_at >= first_base && layer.band(band)) {
-      return;
-    }
-    for (size_t s = 0; s < band.stretch_count; ++s) {
-      layer.loose(band.stretches[s].first, band.stretches[s].first + band.stretches[s].count);
-    }
-  }
-
-  const WindowTables tables_;
-  const Layer& layer_;
-  Band& band_;
-  size_t vectors_ = 0;
-  size_t stretch_count_ = 0;
-  ptrdiff_t last_base_ = 0;
-  ptrdiff_t covered_ = 0;  // the pixel after the last vector
+  // The spare vectors let a whole tile be read at the end.
+  alignas(kVectorBytes) T storage_[kMargin + kBandSlots + kMargin + 4 * kLanes<T>];
 };
 
-// Gives each output to the layer once: through layer.band(band), which may decline by returning
-// false before it has written anything, or else through layer.loose(begin, end).
-template <class Layer>
-[[gnu::flatten]] void run_layer(const WindowTables& tables, const Layer& layer) {
-  Band band;
-  BandBuilder builder(tables, layer, band);
-  find_stretches(
-      tables, [&](size_t begin, size_t end) { builder.add(begin, end); },
-      [&](size_t begin, size_t end) { layer.loose(begin, end); });
-  builder.flush();
+// Calls body(a line's first slot, its first output's element of `values`, its width).
+template <class Slot, class Value, class Body>
+LANEMATH_INLINE void for_each_line(const Band& band, Slots<Slot>& slots, Value* values, Body body) {
+  const Grid grid = band;  // copies, which no store can change
+  const size_t slot_pitch = band.slot_pitch;
+  for (size_t line = 0; line < grid.lines; ++line) {
+    body(slots.data() + line * slot_pitch, values + grid.first + line * grid.period, grid.width);
+  }
+}
+
+// out[r] = the slot of output r, or out[r] += it. The slots are as the band's vectors left them.
+[[gnu::flatten]] inline void collect(const Band& band, Slots<float>& slots, bool add, float* out) {
+  slots.undo_setback(band);
+  const auto by_vectors = [&](auto pick) {
+    for_each_line(band, slots, out, [=](const float* from, float* to, size_t width) {
+      for_each_vector<float>(width, [=](auto at) {
+        at.store(add ? at.load(to) + pick(from, at.index) : pick(from, at.index), to);
+      });
+    });
+  };
+  const ptrdiff_t step = band.step;
+  if (step == 1) {
+    by_vectors([](const float* from, size_t i) { return load(from + i); });
+  } else if (step == 2) {
+    by_vectors([](const float* from, size_t i) {
+      return even_lanes(load(from + 2 * i), load(from + 2 * i + kLanes<float>));
+    });
+  } else {
+    for_each_line(band, slots, out, [=](const float* from, float* to, size_t width) {
+      for_each_entry(width,
+                     [=](size_t i) { to[i] = add ? to[i] + from[i * step] : from[i * step]; });
+    });
+  }
+}
+
+// The slot of output r becomes values[r]. The gaps become 0, as do `margin` slots on each side of
+// the band's vectors.
+[[gnu::flatten]] inline void spread(const Band& band, const float* values, size_t margin,
+                                    Slots<float>& slots) {
+  __builtin_memset(slots.data() - margin, 0,
+                   (2 * margin + band.vectors * kLanes<float>)*sizeof(float));
+  const auto by_vectors = [&](auto place) {
+    for_each_line(band, slots, values, [=](float* to, const float* from, size_t width) {
+      for_each_vector<float>(width, [=](auto at) { place(at.load(from), to, at.index); });
+    });
+  };
+  const ptrdiff_t step = band.step;
+  if (step == 1) {
+    by_vectors([](Floats v, float* to, size_t i) { store(v, to + i); });
+  } else if (step == 2) {
+    by_vectors([](Floats v, float* to, size_t i) {
+      const auto [low, high] = split(v);
+      store(alternate_with_zeros(low), to + 2 * i);
+      store(alternate_with_zeros(high), to + 2 * i + kLanes<float>);
+    });
+  } else {
+    for_each_line(band, slots, values, [=](float* to, const float* from, size_t width) {
+      for_each_entry(width, [=](size_t i) { to[i * step] = from[i]; });
+    });
+  }
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
