@@ -24,6 +24,9 @@ lanemath_add_example(train_mlp ${CMAKE_DL_LIBS})
 target_include_directories(train_mlp PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 lanemath_test_example(train_mlp train_mlp $<TARGET_FILE:lanemath>)
 
+lanemath_add_example(train_convnet lanemath::lanemath)
+lanemath_test_example(train_convnet train_convnet 2000)
+
 set(model ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_sru.safetensors)
 lanemath_add_example(classic_sru lanemath::lanemath)
 lanemath_test_example(classic_sru classic_sru ${model})
