@@ -43,13 +43,13 @@ struct Forward {
 
   void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
 
-  void alone(size_t r, Run run) const {
+  void alone(size_t r, const Run& run) const {
     const float sum =
         kernel(r)[run.bias] + dot_taps(run, kernel(r) + run.skip, image + tables.base[r]);
     out[r] = add ? out[r] + sum : sum;
   }
 
-  void siblings(Outputs outputs, Run part, bool is_first_part) const {
+  void siblings(Outputs outputs, const Run& part, bool is_first_part) const {
     const Patch patch(part, image + tables.base[outputs.first]);
     for (size_t i = 0; i < outputs.count; ++i) {
       const size_t r = outputs[i];
@@ -104,11 +104,11 @@ struct Transposed {
 
   void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
 
-  void alone(size_t r, Run run) const {
+  void alone(size_t r, const Run& run) const {
     add_to_pixels(run, error[r], kernel(r) + run.skip, image + tables.base[r]);
   }
 
-  void siblings(Outputs outputs, Run part, bool /*is_first_part*/) const {
+  void siblings(Outputs outputs, const Run& part, bool /*is_first_part*/) const {
     alignas(kVectorBytes) float sums[Patch::kTaps];
     for_each_vector<float>(part.count, [&](auto at) {
       Floats sum{};
@@ -174,13 +174,13 @@ struct Update {
 
   void loose(const Outputs& outputs) const { run_loose(*this, outputs); }
 
-  void alone(size_t r, Run run) const {
+  void alone(size_t r, const Run& run) const {
     const float scale = a * error[r];
     kernel(r)[run.bias] += scale;
     add_to_weights(run, scale, image + tables.base[r], kernel(r) + run.skip);
   }
 
-  void siblings(Outputs outputs, Run part, bool is_first_part) const {
+  void siblings(Outputs outputs, const Run& part, bool is_first_part) const {
     const Patch patch(part, image + tables.base[outputs.first]);
     for (size_t i = 0; i < outputs.count; ++i) {
       const float scale = a * error[outputs[i]];

@@ -36,7 +36,7 @@ struct Divisors : Normalization {
   WindowTables tables;
   const float* image;
 
-  [[nodiscard]] LANEMATH_INLINE float scale(Taps taps) const {
+  [[nodiscard]] LANEMATH_INLINE float scale(const Taps& taps) const {
     return alpha / static_cast<float>(full ? tables.windows[0] : taps.count);
   }
 

@@ -74,7 +74,7 @@ struct Forward {
   }
 };
 
-LANEMATH_INLINE void add_to_window(Taps taps, float amount, float* pixels) {
+LANEMATH_INLINE void add_to_window(const Taps& taps, float amount, float* pixels) {
   for_each_entry(taps.count, [=](size_t t) { pixels[taps.offsets[t]] += amount; });
 }
 
@@ -112,7 +112,7 @@ struct MeanBack {
   }
 };
 
-int first_nan(Taps taps, const float* pixels) {
+int first_nan(const Taps& taps, const float* pixels) {
   const int* offset = taps.offsets;
   while (!__builtin_isnan(pixels[*offset])) {
     ++offset;
@@ -197,9 +197,12 @@ struct MaximumBack {
   }
 };
 
-template <template <class> class Pool>
-void forward(bool add, const WindowTables& tables, const float* image, float* out) {
-  run_layer(Forward<Pool>{tables, add, image, out});
+void mean(bool add, const WindowTables& tables, const float* image, float* out) {
+  run_layer(Forward<Mean>{tables, add, image, out});
+}
+
+void maximum(bool add, const WindowTables& tables, const float* image, float* out) {
+  run_layer(Forward<Maximum>{tables, add, image, out});
 }
 
 void mean_back(const WindowTables& tables, const float* error, float* gradient) {
@@ -215,10 +218,7 @@ void maximum_back(const WindowTables& tables, const float* error, const float* i
 
 template <>
 PoolingKernels table<PoolingKernels, kLevel>(Extensions /*unused*/) {
-  return {.mean = forward<Mean>,
-          .maximum = forward<Maximum>,
-          .mean_back = mean_back,
-          .maximum_back = maximum_back};
+  return {.mean = mean, .maximum = maximum, .mean_back = mean_back, .maximum_back = maximum_back};
 }
 
 }  // namespace lanemath

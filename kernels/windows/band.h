@@ -86,7 +86,7 @@ class Slots {
 // Calls body(a line's first slot, its first output's element of `values`, its width).
 template <class Slot, class Value, class Body>
 LANEMATH_INLINE void for_each_line(const Band& band, Slots<Slot>& slots, Value* values, Body body) {
-  const Grid grid = band;  // copies, which no store can change
+  const Grid grid = static_cast<const Grid&>(band);  // copies, which no store can change
   const size_t slot_pitch = band.slot_pitch;
   for (size_t line = 0; line < grid.lines; ++line) {
     body(slots.data() + line * slot_pitch, values + grid.first + line * grid.period, grid.width);

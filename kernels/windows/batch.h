@@ -33,13 +33,13 @@ struct Batch : Outputs {
 
 // packed[i] = values[outputs[i]], followed by a tile of `fill`.
 template <class T>
-LANEMATH_INLINE void spread(Outputs outputs, const T* values, T fill, T* packed) {
+LANEMATH_INLINE void spread(const Outputs& outputs, const T* values, T fill, T* packed) {
   for_each_entry(outputs.count, [=](size_t i) { packed[i] = values[outputs[i]]; });
   store(broadcast<T, kBatchTile>(fill), packed + outputs.count);
 }
 
 // out[outputs[i]] = results[i], or += it.
-LANEMATH_INLINE void collect(Outputs outputs, const float* results, bool add, float* out) {
+LANEMATH_INLINE void collect(const Outputs& outputs, const float* results, bool add, float* out) {
   for_each_entry(outputs.count, [=](size_t i) {
     out[outputs[i]] = add ? out[outputs[i]] + results[i] : results[i];
   });

@@ -20,7 +20,7 @@ LANEMATH_INLINE Run run_of(const WindowTables& tables, size_t output) {
 
 // Calls body(t, its offset) for each live tap of a run that has masks.
 template <class Body>
-LANEMATH_INLINE void for_each_live(Taps taps, Body body) {
+LANEMATH_INLINE void for_each_live(const Taps& taps, Body body) {
   for_each_entry(taps.count, [&](size_t t) {
     if (taps.masks[t] != 0) {
       body(t, taps.offsets[t]);
@@ -29,7 +29,7 @@ LANEMATH_INLINE void for_each_live(Taps taps, Body body) {
 }
 
 // The sum of weights[t] * pixels[offset of t].
-LANEMATH_INLINE float dot_taps(Taps taps, const float* weights, const float* pixels) {
+LANEMATH_INLINE float dot_taps(const Taps& taps, const float* weights, const float* pixels) {
   if (taps.masks == nullptr) {
     return gather_dot(weights, taps.offsets, pixels, taps.count);
   }
@@ -45,7 +45,7 @@ LANEMATH_INLINE float dot_taps(Taps taps, const float* weights, const float* pix
 }
 
 // pixels[offset of t] += a * weights[t]
-LANEMATH_INLINE void add_to_pixels(Taps taps, float a, const float* weights, float* pixels) {
+LANEMATH_INLINE void add_to_pixels(const Taps& taps, float a, const float* weights, float* pixels) {
   if (taps.masks == nullptr) {
     scatter_add(a, weights, taps.offsets, pixels, taps.count);
   } else {
@@ -54,7 +54,8 @@ LANEMATH_INLINE void add_to_pixels(Taps taps, float a, const float* weights, flo
 }
 
 // weights[t] += a * pixels[offset of t]
-LANEMATH_INLINE void add_to_weights(Taps taps, float a, const float* pixels, float* weights) {
+LANEMATH_INLINE void add_to_weights(const Taps& taps, float a, const float* pixels,
+                                    float* weights) {
   if (taps.masks == nullptr) {
     gather_update(1, weights, a, taps.offsets, pixels, taps.count);
   } else {
@@ -68,7 +69,7 @@ class Patch {
  public:
   static constexpr size_t kTaps = 512;
 
-  LANEMATH_INLINE Patch(Taps taps, const float* pixels) : masked_(taps.masks != nullptr) {
+  LANEMATH_INLINE Patch(const Taps& taps, const float* pixels) : masked_(taps.masks != nullptr) {
     const size_t last_vector = taps.count / kLanes<float> * kLanes<float>;
     store(Floats{}, values_ + last_vector);
     if (!masked_) {
@@ -77,11 +78,11 @@ class Patch {
           [&](size_t t) { values_[t] = pixels[taps.offsets[t]]; });
       return;
     }
-    for_each_vector<int>(taps.count, [&](auto at) {
-      store(at.load(taps.masks), masks_ + at.index);
-      store(Floats{}, values_ + at.index);
-    });
-    for_each_live(taps, [&](size_t t, int offset) { values_[t] = pixels[offset]; });
+    for_each_vector<int>(taps.count,
+                         [&](auto at) { store(at.load(taps.masks) != 0, masks_ + at.index); });
+    for (size_t t = 0; t < taps.count; ++t) {
+      values_[t] = taps.masks[t] != 0 ? pixels[taps.offsets[t]] : 0;
+    }
   }
 
   // The pixels from tap t on; 0 for a masked tap.

@@ -20,7 +20,7 @@ struct TapGroup : Taps {
   ptrdiff_t reach;  // from there to the highest offset
 };
 
-LANEMATH_INLINE TapGroup group_from(Taps taps, size_t first, ptrdiff_t margin) {
+LANEMATH_INLINE TapGroup group_from(const Taps& taps, size_t first, ptrdiff_t margin) {
   ptrdiff_t reach = 0;
   size_t end = first + 1;
   for (; end < taps.count; ++end) {
@@ -48,7 +48,7 @@ struct MirrorTile {
 
 // Calls update(at, sums) for each vector of the n pixels that a group of taps reaches.
 template <class Step, class Update>
-LANEMATH_INLINE void sum_at_pixels(Taps group, const float* slots, size_t n, Step step,
+LANEMATH_INLINE void sum_at_pixels(const Taps& group, const float* slots, size_t n, Step step,
                                    Update update) {
   constexpr size_t kWidth = kLanes<float>;
   size_t j = 0;
@@ -75,7 +75,7 @@ LANEMATH_INLINE void sum_at_pixels(Taps group, const float* slots, size_t n, Ste
 // The slots need scatter_margin() zeros on each side. Subtracting matters where only gaps reach a
 // pixel: unless a weight is infinite or NaN, the sum is +0 there, which leaves even -0 as it was.
 template <class Step, class Amount>
-[[gnu::flatten]] LANEMATH_INLINE void subtract_scattered(const Band& band, Taps taps,
+[[gnu::flatten]] LANEMATH_INLINE void subtract_scattered(const Band& band, const Taps& taps,
                                                          Slots<float>& slots, float* image,
                                                          Step step, Amount amount) {
   const auto margin = static_cast<ptrdiff_t>(scatter_margin(band));

@@ -90,7 +90,8 @@ LANEMATH_INLINE void for_each_tile(const Batch& batch, const float* image, Body 
 // For each vector i of a tile: state = step(state, pixels, t) for each live tap t in order, from
 // `start`, then finish(i, state).
 template <class Tile, class State, class Step, class Finish>
-LANEMATH_INLINE void fold_tile(const Tile& tile, Taps taps, State start, Step step, Finish finish) {
+LANEMATH_INLINE void fold_tile(const Tile& tile, const Taps& taps, State start, Step step,
+                               Finish finish) {
   State states[Tile::kHeight];
   LANEMATH_UNROLL
   for (State& state : states) {
@@ -113,8 +114,9 @@ LANEMATH_INLINE void fold_tile(const Tile& tile, Taps taps, State start, Step st
 // The same for a whole band or batch. The vectors finish(state) are stored in `results` one after
 // another, up to the end of the last tile.
 template <size_t tallest = 4, class Group, class State, class Step, class Finish, class T>
-[[gnu::flatten]] LANEMATH_INLINE void fold_taps(const Group& group, Taps taps, const float* image,
-                                                State start, Step step, Finish finish, T* results) {
+[[gnu::flatten]] LANEMATH_INLINE void fold_taps(const Group& group, const Taps& taps,
+                                                const float* image, State start, Step step,
+                                                Finish finish, T* results) {
   for_each_tile<tallest>(group, image, [=](const auto& tile, size_t first) {
     fold_tile(tile, taps, start, step, [=](size_t i, State state) {
       const auto result = finish(state);
@@ -125,8 +127,8 @@ template <size_t tallest = 4, class Group, class State, class Step, class Finish
 
 // sums[t] += the tile's pixels under tap t, each times its factor. The first tile starts the sums.
 template <class Tile, class V>
-LANEMATH_INLINE void correlate_tile(const Tile& tile, size_t first, Taps taps, const float* factors,
-                                    V* sums) {
+LANEMATH_INLINE void correlate_tile(const Tile& tile, size_t first, const Taps& taps,
+                                    const float* factors, V* sums) {
   V held[Tile::kHeight];
   LANEMATH_UNROLL
   for (size_t i = 0; i < Tile::kHeight; ++i) {
@@ -147,7 +149,7 @@ LANEMATH_INLINE void correlate_tile(const Tile& tile, size_t first, Taps taps, c
 // Calls use(t, the sum over a band's or batch's lanes of factor times pixel) for each live tap.
 // The factors reach to the end of the last tile.
 template <class V, class Group, class Use>
-LANEMATH_INLINE void correlate_taps(const Group& group, Taps taps, const float* image,
+LANEMATH_INLINE void correlate_taps(const Group& group, const Taps& taps, const float* image,
                                     const float* factors, Use use) {
   constexpr size_t kTapsAtOnce = 32;
   for (size_t begin = 0; begin < taps.count; begin += kTapsAtOnce) {

@@ -102,7 +102,7 @@ TEST_CASE("Convolution matches the reference in all three directions", "[convolu
 TEST_CASE("Convolution's backward kernels match finite differences", "[convolution]") {
   Random random(2);
   for (const int padding : {0, 1}) {
-    const Layer layer = make_layer({{2, 5, 9}, {2, 3, 3}, 1, {0, padding, padding}, 2});
+    const Layer layer = make_layer({{2, 6, 9}, {2, 3, 3}, 1, {0, padding, padding}, 2});
     const auto w = random.values(layer.weights);
     const auto image = random.values(layer.pixels);
     const auto error = random.values(layer.outputs());
@@ -127,7 +127,7 @@ TEST_CASE("Convolution's backward kernels match finite differences", "[convoluti
 
 TEST_CASE("A masked tap leaves its pixel alone", "[convolution]") {
   // The second tap is masked. It lies on the odd pixels, or on the first tap's own.
-  for (const int outputs : {1, 40}) {
+  for (const int outputs : {1, 200}) {
     for (const int masked_offset : {0, 1}) {
       Layer layer{.kernel_at = std::vector(outputs, 0),
                   .base = {},

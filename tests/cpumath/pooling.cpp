@@ -84,7 +84,7 @@ TEST_CASE("The maximum is the first NaN, or the first pixel of a tie", "[pooling
 TEST_CASE("Pooling's back-propagation matches finite differences", "[pooling]") {
   Random random(3);
   for (const int stride : {1, 2}) {
-    const Layer layer = make_layer({{1, 7, 19}, {1, 3, 3}, stride, {0, 1, 1}});
+    const Layer layer = make_layer({{1, 11, 19}, {1, 3, 3}, stride, {0, 1, 1}});
     const int rows = layer.outputs();
     const int* base = layer.base.data();
     const int* window_at = layer.window_at.data();

@@ -51,12 +51,25 @@ void fit_image(Layer& layer) {
   layer.pixels = highest - lowest + 1;
 }
 
+// Appends `times` copies of the last `period` outputs, each copy `pitch` pixels further on.
+void repeat_outputs(Layer& layer, int period, int times, int pitch) {
+  for (int left = period * times; left > 0; --left) {
+    const int r = layer.outputs() - period;
+    layer.base.push_back(layer.base[r] + pitch);
+    layer.window_at.push_back(layer.window_at[r]);
+    if (!layer.kernel_at.empty()) {
+      layer.kernel_at.push_back(layer.kernel_at[r]);
+    }
+  }
+}
+
 // Pieces of any length, whose bases rise, fall or stand still, and may go on from the last piece.
+// Some are repeated, as the rows of an image are, but at any distance.
 Layer irregular_layer(Random& random, int kernels) {
   constexpr std::array kSteps{-1, 0, 1, 1, 1, 2, 2, 3, 4, 8, 9};
   constexpr std::array kLongest{1, 3, 8, 40, 150};
   Layer layer;
-  const int size = random.integer(1, 21);
+  const int size = random.integer(1, 25);
   layer.weights = kernels * (size + 1);
   const std::vector<int> starts = add_random_windows(random, size, kernels > 0, layer.windows);
   const int longest = kLongest[random.integer(0, kLongest.size() - 1)];
@@ -70,12 +83,17 @@ Layer irregular_layer(Random& random, int kernels) {
     }
     base += random.integer(-8, 30);
     const int step = kSteps[random.integer(0, kSteps.size() - 1)];
-    for (int left = random.integer(1, longest); left > 0; --left, base += step) {
+    const int length = random.integer(1, longest);
+    for (int i = 0; i < length; ++i, base += step) {
       layer.base.push_back(base);
       layer.window_at.push_back(window);
       if (kernels > 0) {
-        layer.kernel_at.push_back(kernel * (size + 1));
+        layer.kernel_at.push_back(step == 0 ? i % kernels * (size + 1) : kernel * (size + 1));
       }
+    }
+    if (length < 50 && random.integer(0, 2) == 0) {
+      const int period = std::min(length + random.integer(0, 2), layer.outputs());
+      repeat_outputs(layer, period, random.integer(1, 12), random.integer(-5, 3 * length + 40));
     }
   }
   fit_image(layer);
@@ -123,7 +141,8 @@ const std::vector<Layer>& convolution_cases() {
                       {{1, 6, 12}, {1, 3, 3}, 1, {}, 19, kMajor, kLast},
                       {{3, 9, 14}, {3, 3, 3}, 1, {0, 1, 1}, 2, kLast, kMajor},
                       {{8, 7, 8}, {8, 3, 3}, 1, {}, 5, kLast, kLast},
-                      {{19, 6, 7}, {19, 3, 3}, 2, {0, 1, 1}, 3, kLast, kLast}},
+                      {{19, 6, 7}, {19, 3, 3}, 2, {0, 1, 1}, 3, kLast, kLast},
+                      {{70, 3, 3}, {70, 3, 3}, 1, {0, 1, 1}, 3, kLast, kLast}},
                      3);
   return kCases;
 }
