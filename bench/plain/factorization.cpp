@@ -15,6 +15,7 @@ void adagrad(float g, float& weight, float& square, float rate) {
 
 }  // namespace
 
+// NOLINTBEGIN(readability-non-const-parameter): the prototypes are the original's.
 void CalculateIntermediateVariablesNative(int fields, int dim, int n, int* field, int* feature,
                                           float* value, float* linear, float* latent, float* sums,
                                           float* response) {
@@ -55,3 +56,4 @@ void CalculateGradientAndUpdateNative(float l2_linear, float l2_latent, float ra
     }
   }
 }
+// NOLINTEND(readability-non-const-parameter)

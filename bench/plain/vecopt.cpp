@@ -1,5 +1,6 @@
 #include <lanemath/vecopt.h>
 
+// NOLINTBEGIN(readability-non-const-parameter): the prototypes are the original's.
 void lib_sgd_avx(int n, float alpha, float* grad, float* vec) {
   for (int i = 0; i < n; ++i) vec[i] += alpha * grad[i];
 }
@@ -36,3 +37,4 @@ void lib_adam_avx(int n, float g, float* grad, float* state, float* vec) {
   counters[1] *= 0.9F;
   counters[2] *= 0.999F;
 }
+// NOLINTEND(readability-non-const-parameter)

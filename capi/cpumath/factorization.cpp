@@ -7,6 +7,7 @@
 
 using namespace lanemath;
 
+// NOLINTBEGIN(readability-non-const-parameter): the prototypes are the original's.
 void CalculateIntermediateVariablesNative(int fields, int dim, int n, int* field, int* feature,
                                           float* value, float* linear, float* latent, float* sums,
                                           float* response) {
@@ -27,3 +28,4 @@ void CalculateGradientAndUpdateNative(float l2_linear, float l2_latent, float ra
   kernels<FactorizationKernels>.train({exact(fields), exact(dim), {linear, latent}},
                                       {field, feature, value, exact(n)}, sums, step);
 }
+// NOLINTEND(readability-non-const-parameter)
