@@ -11,6 +11,7 @@ template <>
 GemmKernels<float> table<GemmKernels<float>, kLevel>(Extensions /*unused*/) {
   return {.lanes = kLanes<float>,
           .multiply = multiply<PlainFormat<float>>,
+          .multiply_narrow = multiply_narrow<PlainFormat<float>>,
           .multiply_rows = multiply_rows<float>};
 }
 

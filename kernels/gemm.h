@@ -24,7 +24,7 @@ struct Product {
   size_t rows;
   size_t columns;
   size_t depth;
-  Rows<const T> a;
+  Grid<const T> a;  // `outer` leads to the next row, and `inner` along the depth
   Strips<T> b;
   Rows<const T> addend;  // null for none; a stride of 0 adds a bias; may be c itself
   Rows<T> c;
@@ -46,6 +46,8 @@ template <class T>
 struct GemmKernels {
   size_t lanes;
   void (*multiply)(const Product<T>& product);
+  // For fewer columns than lanes. It reads only those of b, and gives the same bits.
+  void (*multiply_narrow)(const Product<T>& product);
   void (*multiply_rows)(const RowProducts<T>& products);
 };
 

@@ -33,6 +33,7 @@ target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_disp
 add_test(NAME dispatch COMMAND dispatch_tests)
 
 add_subdirectory(guest)
+add_subdirectory(openblas)
 add_subdirectory(vecopt)
 
 # A sanitizer adds initialisers, symbols and libraries of its own.

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "capi/checked/plain_product.h"
 #include "capi/checked/tensor_view.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/error.h"
@@ -31,8 +32,8 @@ void require_apart(const View& out, const View& input, const char* name, const V
           "out overlaps ", name);
 }
 
-void checked_dot(const lanemath_tensor* a_tensor, const lanemath_tensor* b_tensor,
-                 const lanemath_tensor* out_tensor) {
+[[gnu::noinline]] void checked_dot(const lanemath_tensor* a_tensor, const lanemath_tensor* b_tensor,
+                                   const lanemath_tensor* out_tensor) {
   const View a = view_of(a_tensor, "a");
   const View b = view_of(b_tensor, "b");
   const View out = output_view_of(out_tensor, "out");
@@ -48,9 +49,13 @@ void checked_dot(const lanemath_tensor* a_tensor, const lanemath_tensor* b_tenso
 
 }  // namespace
 
-lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
-                             const lanemath_tensor* out) {
-  return guarded(__func__, [&] { checked_dot(a, b, out); });
+[[gnu::flatten]] lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
+                                              const lanemath_tensor* out) {
+  return guarded(__func__, [&] {
+    if (!try_plain_product(a, b, out)) {
+      checked_dot(a, b, out);
+    }
+  });
 }
 
 const char* lanemath_openblas() { return usable_openblas(); }

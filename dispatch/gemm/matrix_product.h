@@ -1,6 +1,7 @@
 // A product of matrices whose strides may be anything.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,6 +15,22 @@ namespace lanemath {
 template <class T>
 const TensorKernelsOf<T>& tensor_kernels() {
   return kernels<TensorKernels>;
+}
+
+template <class T>
+std::size_t lanes_of() {
+  return kernels<GemmKernels<T>>.lanes;
+}
+
+// The lanes are a power of two, which spares small products a division in these two.
+template <class T>
+std::size_t vectors_for(std::size_t n) {
+  return (n + lanes_of<T>() - 1) >> std::countr_zero(lanes_of<T>());
+}
+
+template <class T>
+std::size_t leftover_of(std::size_t n) {
+  return n & (lanes_of<T>() - 1);
 }
 
 template <class T>
@@ -38,6 +55,21 @@ bool is_row_major(const Matrix<T>& matrix) {
 template <class T>
 Rows<T> as_rows(const Matrix<T>& row_major) {
   return {row_major.data, static_cast<std::size_t>(row_major.row_stride)};
+}
+
+template <class T>
+Strips<T> as_strips(const Matrix<const T>& row_major) {
+  return {row_major.data, lanes_of<T>(), as_rows(row_major).stride};
+}
+
+template <class T>
+bool runs_forwards(const Matrix<T>& matrix) {
+  return matrix.row_stride >= 0 && matrix.column_stride >= 0;
+}
+
+template <class T>
+Grid<T> as_grid(const Matrix<T>& forwards) {
+  return {forwards.data, as_rows(forwards).stride, as_rows(transposed(forwards)).stride};
 }
 
 // c = a * b. No size is 0, and the stride along a size of 1 is given as 1.

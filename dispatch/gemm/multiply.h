@@ -2,6 +2,8 @@
 #pragma once
 
 #include "dispatch/gemm/matrix_product.h"
+#include "dispatch/gemm/small_product.h"
+#include "dispatch/gemm/vector_product.h"
 #include "dispatch/tensor/loop_nest.h"
 
 namespace lanemath {
@@ -10,5 +12,20 @@ namespace lanemath {
 // double or an unsigned integer. No element of c may be in a or b.
 template <class T>
 void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch);
+
+// A single product. Most are so quick that they have no time for a plan.
+template <class T>
+void multiply(const MatrixProduct<T>& p) {
+  constexpr std::size_t kMostUnplanned = 1 << 17;
+  if (p.rows > 1 && p.columns > 1 && is_small(p)) {
+    multiply_small(p);
+  } else if (p.rows * p.depth <= kMostUnplanned && is_vector_product(p)) {
+    multiply_vector(p);
+  } else if (p.columns * p.depth <= kMostUnplanned && is_vector_product(p.mirrored())) {
+    multiply_vector(p.mirrored());
+  } else {
+    multiply(p, LoopNest<3>());
+  }
+}
 
 }  // namespace lanemath

@@ -11,8 +11,9 @@
 
 namespace lanemath {
 
-// Below this in any size, our own GEMM is the faster.
-inline constexpr std::size_t kLeastSideForOpenBlas = 1024;
+// Below this in any size, our own GEMM measures faster. Its lead lasts longer in double.
+template <class T>
+inline constexpr std::size_t kLeastSideForOpenBlas = sizeof(T) == sizeof(float) ? 1024 : 2048;
 
 // OpenBLAS adds the blocks of a sum one after another, which loses accuracy past this.
 inline constexpr std::size_t kMostDepthForOpenBlas = 65536;
@@ -29,7 +30,7 @@ bool has_blas_rows(const Matrix<T>& matrix, std::size_t columns) {
 template <class T>
 bool suits_openblas(const MatrixProduct<T>& p) {
   return std::is_floating_point_v<T> &&
-         std::min({p.rows, p.columns, p.depth}) >= kLeastSideForOpenBlas &&
+         std::min({p.rows, p.columns, p.depth}) >= kLeastSideForOpenBlas<T> &&
          p.depth <= kMostDepthForOpenBlas && p.rows <= kMostForBlasInt &&
          (has_blas_rows(p.a, p.depth) || has_blas_rows(transposed(p.a), p.rows)) &&
          (has_blas_rows(p.b, p.columns) || has_blas_rows(transposed(p.b), p.depth)) &&

@@ -114,7 +114,7 @@ void PackedMatrix::multiply(const float* converted, size_t rows, Range columns,
   format_->multiply({.rows = rows,
                      .columns = columns.size(),
                      .depth = depth_,
-                     .a = {converted, row_words_},
+                     .a = {converted, row_words_, 1},
                      .b = {first_strip, strip_words_, lanes()},
                      .addend = {bias_.data() + columns.begin, 0},
                      .c = out});

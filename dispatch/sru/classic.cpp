@@ -154,7 +154,7 @@ class Worker {
     const Rows<float> by_unit{is_narrow() ? products_ : terms_[term], plan_.column_stride};
     const size_t in_strips = chunk.columns() - chunk.leftovers;
     const Strips<float> x{inputs_, gemm.lanes, plan_.column_stride};
-    gemm.multiply({block.size(), in_strips, call_.inputs, w, x, {}, by_unit});
+    gemm.multiply({block.size(), in_strips, call_.inputs, {w.data, w.stride, 1}, x, {}, by_unit});
     gemm.multiply_rows({block.size(),
                         chunk.leftovers,
                         call_.inputs,

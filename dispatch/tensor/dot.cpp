@@ -116,30 +116,7 @@ std::size_t dot_shape(std::span<const int64_t> a, std::span<const int64_t> b, in
 }
 
 void dot(const View& a, const View& b, const View& out) {
-  using enum ElementType;
-  switch (out.type()) {
-    case int8:
-    case uint8:
-      return dot_of<uint8_t>(a, b, out);
-    case int16:
-    case uint16:
-      return dot_of<uint16_t>(a, b, out);
-    case int32:
-    case uint32:
-      return dot_of<uint32_t>(a, b, out);
-    case int64:
-    case uint64:
-      return dot_of<uint64_t>(a, b, out);
-    case float32:
-      return dot_of<float>(a, b, out);
-    case float64:
-      return dot_of<double>(a, b, out);
-    case float16:
-    case bfloat16:
-      break;
-  }
-  fail(Failure::unsupported, "the tensors are ", name_of(out.type()),
-       "; expected integers, FLOAT32 or FLOAT64");
+  with_arithmetic_of(out.type(), [&]<class T>(T /*zero*/) { dot_of<T>(a, b, out); });
 }
 
 }  // namespace lanemath

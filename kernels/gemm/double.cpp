@@ -10,6 +10,7 @@ template <>
 GemmKernels<double> table<GemmKernels<double>, kLevel>(Extensions /*unused*/) {
   return {.lanes = kLanes<double>,
           .multiply = multiply<PlainFormat<double>>,
+          .multiply_narrow = multiply_narrow<PlainFormat<double>>,
           .multiply_rows = multiply_rows<double>};
 }
 

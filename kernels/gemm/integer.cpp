@@ -22,7 +22,10 @@ struct ByteFormat : PlainFormat<uint8_t> {
 
 template <class Format, class T = typename Format::Word>
 GemmKernels<T> integer_kernels() {
-  return {.lanes = kLanes<T>, .multiply = multiply<Format>, .multiply_rows = multiply_rows<T>};
+  return {.lanes = kLanes<T>,
+          .multiply = multiply<Format>,
+          .multiply_narrow = multiply_narrow<Format>,
+          .multiply_rows = multiply_rows<T>};
 }
 
 }  // namespace

@@ -54,10 +54,9 @@ LANEMATH_INLINE void pin_to_register(V& v) {
   asm volatile("" : "+v"(v));
 }
 
-// Out of line, because it is rare and every tile shape would carry a copy for each row.
 template <class T>
-[[gnu::noinline]] void store_partial_column(const Vec<T>* results, size_t rows, size_t count,
-                                            Rows<const T> addend, Rows<T> c) {
+LANEMATH_INLINE void store_partial_rows(const Vec<T>* results, size_t rows, size_t count,
+                                        Rows<const T> addend, Rows<T> c) {
   for (size_t r = 0; r < rows; ++r) {
     Vec<T> result = results[r];
     if (addend.data != nullptr) {
@@ -67,8 +66,15 @@ template <class T>
   }
 }
 
+// Out of line, because it is rare and every tile shape would carry a copy for each row.
+template <class T>
+[[gnu::noinline]] void store_partial_column(const Vec<T>* results, size_t rows, size_t count,
+                                            Rows<const T> addend, Rows<T> c) {
+  store_partial_rows(results, rows, count, addend, c);
+}
+
 // Writes one strip's results for a tile's rows, from c[row][column] down.
-template <class T, size_t rows>
+template <class T, bool is_narrow, size_t rows>
 LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, size_t row,
                                   size_t column, bool is_last_strip) {
   const Rows<T> c{p.c.data + row * p.c.stride + column, p.c.stride};
@@ -76,8 +82,17 @@ LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, 
   if (addend.data != nullptr) {
     addend.data += row * addend.stride + column;
   }
-  if (is_last_strip && p.columns - column < kLanes<T>) {
-    store_partial_column<T>(results, rows, p.columns - column, addend, c);
+  if constexpr (is_narrow && kLevel == Level::avx512) {  // where it is one instruction a row
+    store_partial_rows<T>(results, rows, p.columns, addend, c);
+    return;
+  }
+  if (is_narrow || (is_last_strip && p.columns - column < kLanes<T>)) {
+    Vec<T> spilled[rows];  // a copy, so that only this path puts the results in memory
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < rows; ++r) {
+      spilled[r] = results[r];
+    }
+    store_partial_column<T>(spilled, rows, p.columns - column, addend, c);
     return;
   }
   if (addend.data != nullptr) {
@@ -93,25 +108,38 @@ LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, 
 }
 
 // Computes the tile whose corner is c[row][column]. Meanwhile it asks for the memory at `upcoming`,
-// a vector for each step, so that a later tile does not wait for it.
-template <class Format, size_t rows, size_t strips, class T = typename Format::Word>
+// a vector for each step, so that a later tile does not wait for it. A narrow tile has less than
+// one strip, and reads no more of b than that.
+template <class Format, size_t rows, size_t strips, bool is_narrow = false,
+          class T = typename Format::Word>
 void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upcoming) {
-  const T* a = p.a.data + row * p.a.stride;
+  const T* a = p.a.data + row * p.a.outer;
   const T* b = p.b.data + column / kLanes<T> * p.b.stride;
+
+  // Hidden from the compiler, which would otherwise derive them anew in every step.
+  size_t row_offsets[rows] = {};
+  LANEMATH_UNROLL
+  for (size_t r = 1; r < rows; ++r) {
+    row_offsets[r] = r * p.a.outer;
+    asm("" : "+r"(row_offsets[r]));
+  }
 
   typename Format::Sum sums[strips][rows] = {};
   for (size_t k = p.depth; k > 0; --k) {
-    prefetch_to_l2(upcoming);
+    if constexpr (!is_narrow) {
+      prefetch_to_l2(upcoming);
+    }
     LANEMATH_UNROLL
     for (size_t part = 0; part < Format::kParts; ++part) {
       Vec<T> operands[strips];
       LANEMATH_UNROLL
       for (size_t s = 0; s < strips; ++s) {
-        operands[s] = Format::unpack(load(b + s * p.b.stride), part);
+        operands[s] =
+            Format::unpack(is_narrow ? load_first(b, p.columns) : load(b + s * p.b.stride), part);
       }
       LANEMATH_UNROLL
       for (size_t r = 0; r < rows; ++r) {
-        const Vec<T> factor = broadcast(a[r * p.a.stride]);
+        const Vec<T> factor = broadcast(a[row_offsets[r]]);
         LANEMATH_UNROLL
         for (size_t s = 0; s < strips; ++s) {
           sums[s][r] = Format::accumulate(factor, operands[s], sums[s][r]);
@@ -120,7 +148,7 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
           }
         }
       }
-      ++a;
+      a += p.a.inner;
     }
     b += p.b.step;
     upcoming += kLanes<T>;
@@ -131,9 +159,9 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
     Vec<T> results[rows];
     LANEMATH_UNROLL
     for (size_t r = 0; r < rows; ++r) {
-      results[r] = Format::finish(sums[s][r], a + r * p.a.stride, b + s * p.b.stride);
+      results[r] = Format::finish(sums[s][r], a + row_offsets[r], b + s * p.b.stride);
     }
-    store_column<T>(results, p, row, column + s * kLanes<T>, s == strips - 1);
+    store_column<T, is_narrow>(results, p, row, column + s * kLanes<T>, s == strips - 1);
   }
 }
 
@@ -160,6 +188,15 @@ constexpr size_t next_cut(size_t left, size_t most) {
   return left < 2 * most ? (left + 1) / 2 : most;
 }
 
+template <class T>
+LANEMATH_INLINE void prefetch_tile(Rows<const T> tile, size_t rows, size_t strips) {
+  for (size_t r = 0; r < rows; ++r) {
+    for (size_t s = 0; s < strips; ++s) {
+      prefetch_to_l2(tile.data + r * tile.stride + s * kLanes<T>);
+    }
+  }
+}
+
 // Takes a panel of strips at a time down all the rows, so that b is read from afar only once.
 template <class Format, class T = typename Format::Word>
 void multiply(const Product<T>& p) {
@@ -174,13 +211,36 @@ void multiply(const Product<T>& p) {
       const T* upcoming =
           p.b.step == kLanes<T>
               ? p.b.data + (tile < strips ? strip + strips + tile : strip) * p.b.stride
-              : p.a.data + (row + rows) * p.a.stride;
+              : p.a.data + (row + rows) * p.a.outer;
+      // A large product comes back to c after it has left the caches.
+      if (p.addend.data == p.c.data && p.depth > 64) {
+        prefetch_tile<T>({p.c.data + row * p.c.stride + strip * kLanes<T>, p.c.stride}, rows,
+                         strips);
+      }
       Tiles<Format>::of_shape[(rows - 1) * kTileStrips + strips - 1](p, row, strip * kLanes<T>,
                                                                      upcoming);
       row += rows;
     }
     strip += strips;
   }
+}
+
+// Covers the rows from `row` on with narrow tiles of this height, and the rest with lower ones.
+template <class Format, size_t rows, class T = typename Format::Word>
+LANEMATH_INLINE void multiply_narrow_from(const Product<T>& p, size_t row) {
+  for (; row + rows <= p.rows; row += rows) {
+    multiply_tile<Format, rows, 1, true>(p, row, 0, p.a.data);
+  }
+  if constexpr (rows > 1) {
+    if (row < p.rows) {
+      multiply_narrow_from<Format, rows / 2>(p, row);
+    }
+  }
+}
+
+template <class Format, class T = typename Format::Word>
+void multiply_narrow(const Product<T>& p) {
+  multiply_narrow_from<Format, 8>(p, 0);
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL

@@ -1,10 +1,10 @@
 #include <lanemath/tensor.h>
-#include <sys/mman.h>
 
 #include <array>
 #include <vector>
 
 #include "tests/support/dot_reference.h"
+#include "tests/support/huge_zeros.h"
 #include "tests/support/threads.h"
 
 using namespace lanemath::test;
@@ -67,6 +67,18 @@ TEST_CASE("dot covers every shape of tile, with any operand transposed", "[dot]"
   }
 }
 
+TEST_CASE("dot is exact on both sides of its limits for small products", "[dot]") {
+  Random random(6);
+  for (const Sizes sizes : {Sizes{33, 33, 128}, Sizes{18, 128, 64}, Sizes{17, 81, 65},
+                            Sizes{9, 129, 20}, Sizes{9, 20, 129}, Sizes{1024, 2, 50}}) {
+    for (const lanemath_dtype dtype : {LANEMATH_INT16, LANEMATH_FLOAT32, LANEMATH_FLOAT64}) {
+      for (const int forms : {0, 1, 2, 3}) {
+        check_matrices(dtype, sizes, forms, random);
+      }
+    }
+  }
+}
+
 TEST_CASE("dot is exact across the edges of its blocks", "[dot]") {
   Random random(3);
   const ScopedThreads threads(GENERATE(1, 3));
@@ -78,6 +90,7 @@ TEST_CASE("dot is exact across the edges of its blocks", "[dot]") {
     }
   }
   check_matrices(LANEMATH_FLOAT64, {19, 600, 400}, 1, random);
+  check_matrices(LANEMATH_FLOAT32, {3, 35, 70000}, 0, random);
   check_dot(LANEMATH_INT32, dense({270, 3}), dense({3, 260}), {{270, 260}, {-520, 2}}, random);
   check_dot(LANEMATH_FLOAT32, dense({4, 5, 60}), dense({40, 60, 20}), dense({4, 5, 40, 20}),
             random);
@@ -128,7 +141,8 @@ TEST_CASE("dot keeps long sums accurate", "[dot]") {
 
 TEST_CASE("dot gives the same bits at any thread count", "[dot]") {
   Random random(5);
-  for (const Sizes sizes : {Sizes{131, 149, 301}, Sizes{2, 1001, 600}, Sizes{1001, 3, 600}}) {
+  for (const Sizes sizes : {Sizes{131, 149, 301}, Sizes{2, 1001, 600}, Sizes{1001, 3, 600},
+                            Sizes{1, 2100, 300}, Sizes{1003, 1, 600}}) {
     const auto [m, n, k] = sizes;
     const auto a = random.values(m * k);
     const auto b = random.values(k * n);
@@ -168,10 +182,7 @@ TEST_CASE("dot scales a tensor in place, even by one of its own elements", "[dot
 TEST_CASE("dot reaches elements more than 2^31 apart", "[dot][huge]") {
   constexpr int64_t kFar = (int64_t{1} << 31) + 5;
   constexpr int64_t kSide = 2;
-  constexpr std::size_t kBytes = 3 * (kFar + kSide) * sizeof(float);
-  void* memory = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  REQUIRE(memory != MAP_FAILED);
+  const auto memory = huge_zeros(3 * (kFar + kSide));
   const Shape shape{kSide, kSide};
   for (const Shape& strides : {Shape{kFar, 1}, Shape{1, kFar}, Shape{-kFar, 1}}) {
     std::array<lanemath_tensor, 3> views{};
@@ -179,9 +190,8 @@ TEST_CASE("dot reaches elements more than 2^31 apart", "[dot][huge]") {
       return static_cast<float*>(views[view].data)[index / 2 * strides[0] + index % 2 * strides[1]];
     };
     for (int view = 0; view < 3; ++view) {
-      views[view] = {
-          static_cast<float*>(memory) + view * (kFar + kSide) + (strides[0] < 0 ? kFar : 0),
-          LANEMATH_FLOAT32, 2, shape.data(), strides.data()};
+      views[view] = {memory.get() + view * (kFar + kSide) + (strides[0] < 0 ? kFar : 0),
+                     LANEMATH_FLOAT32, 2, shape.data(), strides.data()};
       for (int index = 0; index < 4; ++index) {
         element(view, index) = static_cast<float>(4 * view + index + 1);
       }
@@ -190,5 +200,4 @@ TEST_CASE("dot reaches elements more than 2^31 apart", "[dot][huge]") {
     CHECK(std::vector{element(2, 0), element(2, 1), element(2, 2), element(2, 3)} ==
           std::vector<float>{19, 22, 43, 50});
   }
-  munmap(memory, kBytes);
 }
