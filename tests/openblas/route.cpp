@@ -157,10 +157,10 @@ TEST_CASE("OpenBLAS is not loaded under a limit on memory", "[openblas]") {
         }) == 0);
 }
 
-TEST_CASE("strides that OpenBLAS cannot take stay with our own GEMM", "[openblas]") {
+TEST_CASE("strides that OpenBLAS cannot take stay with our own GEMM", "[openblas][huge]") {
   CHECK(in_child({}, [] {
-          Square ones(kLarge, 1);
-          Square repeated(kLarge, 1);
+          Square<float> ones(kLarge, 1);
+          Square<float> repeated(kLarge, 1);
           repeated.strides = {0, 1};
           EXPECT(product(repeated.view(), ones.view())[0] == kLarge);
 
@@ -176,7 +176,7 @@ TEST_CASE("strides that OpenBLAS cannot take stay with our own GEMM", "[openblas
 TEST_CASE("each of our threads calls OpenBLAS once, and the host's count stays", "[openblas]") {
   CHECK(in_child({}, [] {
           omp_set_num_threads(5);
-          Square ones(kLarge, 1);
+          Square<float> ones(kLarge, 1);
           for (const int threads : {1, 4}) {
             lanemath_set_num_threads(threads);
             EXPECT(std::ranges::count(product(ones.view(), ones.view()), kMockMark) == threads);
@@ -187,7 +187,7 @@ TEST_CASE("each of our threads calls OpenBLAS once, and the host's count stays",
 
 TEST_CASE("64 callers never crowd OpenBLAS", "[openblas]") {
   CHECK(in_child({}, [] {
-          Square ones(kLarge, 1);
+          Square<float> ones(kLarge, 1);
           const lanemath_tensor input = ones.view();
           std::vector<std::jthread> callers;
           while (callers.size() < 64) {
