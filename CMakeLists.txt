@@ -5,6 +5,7 @@ project(lanemath VERSION 1.0.0 LANGUAGES C CXX
 option(BUILD_TESTING "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LANEMATH_BENCHMARKS "Build the benchmarks" OFF)
 option(LANEMATH_FUZZ "Build the libFuzzer target, with clang" OFF)
+option(LANEMATH_ABI_INFO "Give the exports debug information, for abidiff" OFF)
 option(LANEMATH_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -3,6 +3,10 @@
 set -euo pipefail
 source cmake/packages.sh
 
+# The library is built several times over: in the tree, in a user's project and for wheels.
+install_packages ccache
+export CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD
+
 # Puts the tools that Debian lacks first on PATH. They are kept outside the tree, for the next run.
 use_conda_tools() {
   local tools=${LANEMATH_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lanemath/tools}

@@ -7,6 +7,11 @@ list(REMOVE_ITEM other_sources ${cpumath_sources})
 file(GLOB cpumath_exports CONFIGURE_DEPENDS exports/cpumath/*.txt)
 file(GLOB_RECURSE all_exports CONFIGURE_DEPENDS exports/*.txt)
 
+if(LANEMATH_ABI_INFO)
+  # Exports with the same code would otherwise be merged, and lose their descriptions.
+  add_compile_options(-g $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
+endif()
+
 # Both libraries hold these objects.
 add_library(lanemath_cpumath OBJECT ${cpumath_sources})
 target_include_directories(lanemath_cpumath PRIVATE include)

@@ -2,7 +2,7 @@
 # Installs the Python package in each of the three ways, and uses it from outside the checkout.
 source .ci/common.sh
 
-install_packages "${build_packages[@]}" dataset-fashion-mnist ninja-build ccache git \
+install_packages "${build_packages[@]}" dataset-fashion-mnist ninja-build git \
   python3-numpy python3-pytest
 use_conda_tools
 
@@ -11,7 +11,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # With a fixed build folder and paths relative to the source, ccache compiles the library once.
-export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root
 export SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=LANEMATH_WERROR=ON
 options=(--quiet --no-build-isolation --no-deps --no-index)
 

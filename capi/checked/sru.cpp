@@ -2,7 +2,7 @@
 
 #include "capi/arguments.h"
 #include "capi/checked/precision.h"
-#include "capi/checked/weights.h"
+#include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/sru/checkpoint.h"
 #include "dispatch/sru/run.h"

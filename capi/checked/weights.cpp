@@ -1,11 +1,10 @@
-#include "capi/checked/weights.h"
-
 #include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "capi/arguments.h"
+#include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/weights/element_types.h"

@@ -26,9 +26,12 @@ LANEMATH_INLINE V mul_add(V a, V b, V c) {
   } else if constexpr (std::is_same_v<V, Doubles>) {
     return LANEMATH_INTRINSIC(fmadd_pd)(a, b, c);
   } else if constexpr (std::is_same_v<V, float>) {
-    return __builtin_fmaf(a, b, c);
+    // In registers, because qemu 7 reads 16 bytes for a memory operand, and faults at a page's end.
+    asm("vfmadd231ss %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    return c;
   } else if constexpr (std::is_same_v<V, double>) {
-    return __builtin_fma(a, b, c);
+    asm("vfmadd231sd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    return c;
   }
 #endif
   return a * b + c;
