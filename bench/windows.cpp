@@ -1,6 +1,7 @@
 // Convolution, pooling and normalization against plain loops.
 //
 // The sizes are the image's channels and side, the window's side, the stride and the padding.
+// Tiny images, long strides and channel-last orders are scored apart, as unusual.
 #include <lanemath/cpumath.h>
 
 #include "bench/harness/case.h"
@@ -29,6 +30,12 @@ struct Operands {
 
 using Run = void (*)(Trial&, const Operands&);
 
+std::string order_suffix(const LayerShape& shape) {
+  const bool outputs_last = shape.output_order == Order::channel_last;
+  if (shape.pixel_order == Order::channel_last) return outputs_last ? "-nhwc" : "-from-nhwc";
+  return outputs_last ? "-to-nhwc" : "";
+}
+
 void add_case(const std::string& family, const std::string& operation, const LayerShape& shape,
               Run run) {
   const Body body = [=](Trial& trial) {
@@ -39,12 +46,10 @@ void add_case(const std::string& family, const std::string& operation, const Lay
          layer.pixels, trial.random(layer.weights), trial.random(layer.pixels),
          trial.zeros(layer.pixels), trial.random(layer.outputs())});
   };
-  const bool pixels_last = shape.pixel_order == Order::channel_last;
-  const bool outputs_last = shape.output_order == Order::channel_last;
-  const std::string layout =
-      pixels_last ? (outputs_last ? "-nhwc" : "-from-nhwc") : (outputs_last ? "-to-nhwc" : "");
-  add({.family = layout.empty() ? family : family + "-channel-last",
-       .operation = operation + layout,
+  const std::string orders = order_suffix(shape);
+  const bool ordinary = orders.empty() && shape.image.width >= 28 && shape.stride <= 2;
+  add({.family = ordinary ? family : family + "-unusual",
+       .operation = operation + orders,
        .sizes = {shape.image.channels, shape.image.width, shape.window.width, shape.stride,
                  shape.padding.width}})
       .classic(body)
@@ -158,6 +163,7 @@ void add_cases() {
   }
   add_convolution(8, 45, 3, 2, 1);
   add_convolution(16, 7, 3, 1, 1);
+  add_convolution(1, 7, 3, 1, 1);
   for (const int channels : {3, 32}) {
     add_convolution(channels, 28, 3, 1, 1, Order::channel_last, Order::channel_last);
   }
@@ -173,6 +179,7 @@ void add_cases() {
   add_pooling(8, 45, 3, 2, 1);
   add_pooling(8, 45, 3, 3, 0);
   add_pooling(32, 7, 7, 1, 0);
+  add_pooling(32, 6, 3, 1, 1);
   add_pooling(3, 28, 2, 2, 0, Order::channel_last);
   add_pooling(32, 28, 3, 2, 1, Order::channel_last);
 

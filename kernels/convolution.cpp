@@ -1,7 +1,8 @@
+// Each direction is a layer, as kernels/windows/layer.h describes them.
 #include "kernels/convolution.h"
 
-#include "kernels/windows/run.h"
 #include "kernels/windows/scatter.h"
+#include "kernels/windows/siblings.h"
 
 namespace lanemath {
 namespace {
