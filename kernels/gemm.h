@@ -46,7 +46,7 @@ template <class T>
 struct GemmKernels {
   size_t lanes;
   void (*multiply)(const Product<T>& product);
-  // For fewer columns than lanes. It reads only those of b, and gives the same bits.
+  // For no more columns than lanes. It reads only those of b, and gives the same bits.
   void (*multiply_narrow)(const Product<T>& product);
   void (*multiply_rows)(const RowProducts<T>& products);
 };

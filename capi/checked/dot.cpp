@@ -49,8 +49,8 @@ void require_apart(const View& out, const View& input, const char* name, const V
 
 }  // namespace
 
-[[gnu::flatten]] lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
-                                              const lanemath_tensor* out) {
+lanemath_status lanemath_dot(const lanemath_tensor* a, const lanemath_tensor* b,
+                             const lanemath_tensor* out) {
   return guarded(__func__, [&] {
     if (!try_plain_product(a, b, out)) {
       checked_dot(a, b, out);

@@ -9,64 +9,61 @@
 #include <cstdint>
 
 #include "dispatch/gemm/multiply.h"
-#include "dispatch/runtime/memory.h"
 #include "dispatch/tensor/dot.h"
 
 namespace lanemath {
 
+template <class T>
 struct PlainMatrix {
-  void* data;
-  uint64_t rows = 1;
-  uint64_t columns = 1;
-  uint64_t row_stride = 1;
-  uint64_t column_stride = 1;
+  std::size_t rows = 1;
+  std::size_t columns = 1;
+  Matrix<T> matrix{};
+  std::uintptr_t end = 0;
 
-  // The tensor has an axis for each of the two sides that is flagged.
-  PlainMatrix(const lanemath_tensor& tensor, bool has_rows, bool has_columns) : data(tensor.data) {
+  // The tensor has an axis for each side that is flagged. True if it is aligned, not empty, not
+  // reversed and far from any overflow.
+  bool read(const lanemath_tensor& tensor, bool has_rows, bool has_columns) {
     const std::size_t last = has_rows ? 1 : 0;
-    if (has_columns) {
-      columns = tensor.shape[last];
-      column_stride = tensor.strides != nullptr && columns != 1 ? tensor.strides[last] : 1;
+    rows = has_rows ? tensor.shape[0] : 1;
+    columns = has_columns ? tensor.shape[last] : 1;
+    std::size_t row_stride = columns;
+    std::size_t column_stride = 1;
+    if (tensor.strides != nullptr) {
+      row_stride = rows != 1 ? tensor.strides[0] : 1;
+      column_stride = columns != 1 ? tensor.strides[last] : 1;
     }
-    if (has_rows && tensor.shape[0] != 1) {
-      rows = tensor.shape[0];
-      row_stride = tensor.strides != nullptr ? tensor.strides[0] : columns;
-    }
+    matrix = {static_cast<T*>(tensor.data), static_cast<int64_t>(rows != 1 ? row_stride : 1),
+              static_cast<int64_t>(column_stride)};
+    end = begin() + ((rows - 1) * row_stride + (columns - 1) * column_stride + 1) * sizeof(T);
+    constexpr std::size_t kLimit = 1 << 24;
+    return ((rows - 1) | (columns - 1) | row_stride | column_stride) < kLimit && begin() != 0 &&
+           begin() % sizeof(T) == 0;
   }
 
-  // Not empty, not reversed, and far from any overflow.
-  [[nodiscard]] bool is_plain(std::size_t element) const {
-    constexpr uint64_t kLimit = 1 << 24;
-    return ((rows - 1) | (columns - 1) | row_stride | column_stride) < kLimit && data != nullptr &&
-           (reinterpret_cast<std::uintptr_t>(data) & (element - 1)) == 0;
-  }
-
-  [[nodiscard]] std::size_t reach() const {
-    return (rows - 1) * row_stride + (columns - 1) * column_stride + 1;
-  }
-
-  template <class T>
-  [[nodiscard]] Matrix<T> as() const {
-    return {static_cast<T*>(data), static_cast<int64_t>(row_stride),
-            static_cast<int64_t>(column_stride)};
+  [[nodiscard]] std::uintptr_t begin() const {
+    return reinterpret_cast<std::uintptr_t>(matrix.data);
   }
 };
 
-template <class T>
-bool try_plain_product_of(const lanemath_tensor& a_tensor, const lanemath_tensor& b_tensor,
-                          const lanemath_tensor& out_tensor, bool has_rows, bool has_columns) {
-  const PlainMatrix a(a_tensor, has_rows, true);
-  const PlainMatrix b(b_tensor, true, has_columns);
-  const PlainMatrix c(out_tensor, has_rows, has_columns);
-  const auto overlaps_c = [&](const PlainMatrix& input) {
-    return overlap(input.data, input.reach() * sizeof(T), c.data, c.reach() * sizeof(T));
+template <class T, bool are_matrices>
+[[gnu::flatten, gnu::noinline]] bool try_plain_product_of(const lanemath_tensor& a_tensor,
+                                                          const lanemath_tensor& b_tensor,
+                                                          const lanemath_tensor& out_tensor) {
+  const bool has_rows = are_matrices || a_tensor.rank == 2;
+  const bool has_columns = are_matrices || b_tensor.rank == 2;
+  PlainMatrix<const T> a;
+  PlainMatrix<const T> b;
+  PlainMatrix<T> c;
+  const auto is_apart = [&](const PlainMatrix<const T>& input) {
+    return input.end <= c.begin() || c.end <= input.begin();
   };
-  const bool is_valid = a.is_plain(sizeof(T)) && b.is_plain(sizeof(T)) && c.is_plain(sizeof(T)) &&
-                        a.columns == b.rows && c.rows == a.rows && c.columns == b.columns &&
-                        c.column_stride == 1 && (c.row_stride >= c.columns || c.rows == 1) &&
-                        !overlaps_c(a) && !overlaps_c(b);
+  const bool is_valid = c.read(out_tensor, has_rows, has_columns) && c.matrix.column_stride == 1 &&
+                        (as_rows(c.matrix).stride >= c.columns || c.rows == 1) &&
+                        a.read(a_tensor, has_rows, true) && a.rows == c.rows && is_apart(a) &&
+                        b.read(b_tensor, true, has_columns) && b.rows == a.columns &&
+                        b.columns == c.columns && is_apart(b);
   if (is_valid) {
-    multiply<T>({c.rows, c.columns, a.columns, a.as<const T>(), b.as<const T>(), c.as<T>()});
+    multiply<T>({c.rows, c.columns, a.columns, a.matrix, b.matrix, c.matrix});
   }
   return is_valid;
 }
@@ -86,9 +83,8 @@ inline bool try_plain_product(const lanemath_tensor* a, const lanemath_tensor* b
   }
   bool is_done = false;
   with_arithmetic_of(static_cast<ElementType>(a->dtype), [&]<class T>(T /*zero*/) {
-    is_done = a->rank + b->rank == 4
-                  ? try_plain_product_of<T>(*a, *b, *out, true, true)
-                  : try_plain_product_of<T>(*a, *b, *out, a->rank == 2, b->rank == 2);
+    is_done = out->rank == 2 ? try_plain_product_of<T, true>(*a, *b, *out)
+                             : try_plain_product_of<T, false>(*a, *b, *out);
   });
   return is_done;
 }

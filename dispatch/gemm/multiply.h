@@ -13,6 +13,12 @@ namespace lanemath {
 template <class T>
 void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch);
 
+// Out of line, so that other products need no stack for the batch.
+template <class T>
+[[gnu::noinline]] void multiply_once(const MatrixProduct<T>& p) {
+  multiply(p, LoopNest<3>());
+}
+
 // A single product. Most are so quick that they have no time for a plan.
 template <class T>
 void multiply(const MatrixProduct<T>& p) {
@@ -24,7 +30,7 @@ void multiply(const MatrixProduct<T>& p) {
   } else if (p.columns * p.depth <= kMostUnplanned && is_vector_product(p.mirrored())) {
     multiply_vector(p.mirrored());
   } else {
-    multiply(p, LoopNest<3>());
+    multiply_once(p);
   }
 }
 

@@ -1,4 +1,4 @@
-// Moves blocks between the caller's layout and the ones that the micro-kernels take.
+// Bridges the caller's layout and the ones that the micro-kernels take.
 #pragma once
 
 #include <cstddef>
@@ -35,11 +35,13 @@ Strips<T> pack_strips(const Matrix<const T>& matrix, std::size_t rows, std::size
 // It uses `p` up.
 template <class T>
 void multiply_unpacked(Product<T>& p) {
+  if (p.columns <= lanes_of<T>()) {
+    kernels<GemmKernels<T>>.multiply_narrow(p);
+    return;
+  }
   const std::size_t leftover = leftover_of<T>(p.columns);
   p.columns -= leftover;
-  if (p.columns > 0) {
-    kernels<GemmKernels<T>>.multiply(p);
-  }
+  kernels<GemmKernels<T>>.multiply(p);
   if (leftover > 0) {
     p.b.data += p.columns;
     p.c.data += p.columns;

@@ -14,7 +14,7 @@
 namespace lanemath {
 
 enum class Method {
-  small,
+  small,         // no blocking
   vector,        // b is one column
   tiles,         // vectors run along the rows of b and c
   row_products,  // vectors run along the depth

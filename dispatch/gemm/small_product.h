@@ -17,15 +17,14 @@ inline constexpr std::size_t kSmallRows = 1024;
 template <class T>
 bool is_small(const MatrixProduct<T>& p) {
   return p.columns <= kSmallSide && p.depth <= kSmallSide && p.rows <= kSmallRows &&
-         p.rows * p.columns * p.depth * sizeof(T) <= 8 << 20 && runs_forwards(p.a) &&
+         p.rows * p.columns * p.depth * sizeof(T) <= 6 << 20 && runs_forwards(p.a) &&
          is_row_major(p.c);
 }
 
-// Stack for a few strips of the greatest depth.
+// Stack for at least two packed strips of the greatest depth, or four of half that.
 template <class T>
 struct alignas(kCacheLine) SmallRoom {
-  static constexpr std::size_t kStrips = 3;
-  static constexpr std::size_t kSize = kStrips * (kSmallSide + 1) * kCacheLine / sizeof(T);
+  static constexpr std::size_t kSize = 2 * (kSmallSide + 2) * kCacheLine / sizeof(T);
   std::array<T, kSize> elements;
 };
 
@@ -37,7 +36,11 @@ Product<T> with_strips(const MatrixProduct<T>& p, const Strips<T>& b) {
 template <class T>
 [[gnu::noinline]] void multiply_small_packing(const MatrixProduct<T>& p) {
   SmallRoom<T> room;
-  const std::size_t strips = SmallRoom<T>::kStrips + (p.depth <= kSmallSide / 2 ? 2 : 0);
+  // A tile of one strip is slow, so blocks have an even number unless one takes them all.
+  const std::size_t pitch = odd_pitch(p.depth, lanes_of<T>());
+  const std::size_t needed = vectors_for<T>(p.columns);
+  const std::size_t strips =
+      needed * pitch <= SmallRoom<T>::kSize ? needed : SmallRoom<T>::kSize / pitch / 2 * 2;
   for (const Range columns : Blocks({0, p.columns}, strips * lanes_of<T>())) {
     const MatrixProduct<T> block = p.block({0, p.rows}, columns);
     kernels<GemmKernels<T>>.multiply(

@@ -29,7 +29,7 @@ std::size_t dot_shape(std::span<const int64_t> a, std::span<const int64_t> b, in
 // Calls body(T{}), with the type T that a dot computes in. Signed integers wrap to the same bits as
 // unsigned ones. The 16-bit floats are refused as unsupported.
 template <class Body>
-void with_arithmetic_of(ElementType type, const Body& body) {
+[[gnu::always_inline]] inline void with_arithmetic_of(ElementType type, const Body& body) {
   switch (type) {
     case ElementType::int8:
     case ElementType::uint8:

@@ -108,8 +108,8 @@ LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, 
 }
 
 // Computes the tile whose corner is c[row][column]. Meanwhile it asks for the memory at `upcoming`,
-// a vector for each step, so that a later tile does not wait for it. A narrow tile has less than
-// one strip, and reads no more of b than that.
+// a vector for each step, so that a later tile does not wait for it. A narrow tile has at most
+// one strip, and reads only the columns of b that it uses.
 template <class Format, size_t rows, size_t strips, bool is_narrow = false,
           class T = typename Format::Word>
 void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upcoming) {
@@ -201,11 +201,13 @@ LANEMATH_INLINE void prefetch_tile(Rows<const T> tile, size_t rows, size_t strip
 template <class Format, class T = typename Format::Word>
 void multiply(const Product<T>& p) {
   const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
-  const size_t widest = strips_beside<Format>(min(p.rows, kTileRows));
+  // Four strips are better taken together by lower tiles than two at a time.
+  const size_t tallest = strip_count == 4 && p.rows >= kTileRowsMultiple ? 6 : kTileRows;
+  const size_t widest = strips_beside<Format>(min(p.rows, tallest));
   for (size_t strip = 0; strip < strip_count;) {
     const size_t strips = next_cut(strip_count - strip, widest);
     for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
-      const size_t rows = next_cut(p.rows - row, kTileRows);
+      const size_t rows = next_cut(p.rows - row, tallest);
       // Packed strips are a layer's weights and come from afar, so the first tiles each fetch a
       // strip of the next panel. Otherwise it is the next rows of a that may not be in the cache.
       const T* upcoming =
@@ -225,22 +227,21 @@ void multiply(const Product<T>& p) {
   }
 }
 
-// Covers the rows from `row` on with narrow tiles of this height, and the rest with lower ones.
-template <class Format, size_t rows, class T = typename Format::Word>
-LANEMATH_INLINE void multiply_narrow_from(const Product<T>& p, size_t row) {
-  for (; row + rows <= p.rows; row += rows) {
-    multiply_tile<Format, rows, 1, true>(p, row, 0, p.a.data);
-  }
-  if constexpr (rows > 1) {
-    if (row < p.rows) {
-      multiply_narrow_from<Format, rows / 2>(p, row);
-    }
-  }
-}
+template <class Format, size_t... rows>
+inline constexpr decltype(&multiply_tile<Format, 1, 1>) kNarrowTiles[] = {
+    multiply_tile<Format, rows, 1, true>...};
 
 template <class Format, class T = typename Format::Word>
 void multiply_narrow(const Product<T>& p) {
-  multiply_narrow_from<Format, 8>(p, 0);
+  if (kLevel != Level::avx512 && p.columns == kLanes<T>) {  // only masks can cover a whole vector
+    multiply<Format>(p);
+    return;
+  }
+  for (size_t row = 0; row < p.rows;) {
+    const size_t rows = next_cut(p.rows - row, 8);
+    kNarrowTiles<Format, 1, 2, 3, 4, 5, 6, 7, 8>[rows - 1](p, row, 0, p.a.data);
+    row += rows;
+  }
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
