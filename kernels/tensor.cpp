@@ -69,7 +69,7 @@ void pack(size_t rows, size_t columns, const Matrix<const T>& from, T* to, size_
   }
   const int64_t apart = from.column_stride;
   for (size_t column = 0; column < columns; column += kLanes<T>, to += stride) {
-    const size_t count = min(kLanes<T>, columns - column);
+    const auto count = min<size_t>(kLanes<T>, columns - column);
     const T* first = stepped(from.data, column, apart);
     if (from.row_stride != 1 || rows < kSegmentLanes<T>) {
       gather_strip<T>(rows, count, {first, from.row_stride, apart}, to, step);

@@ -185,7 +185,7 @@ Status aitisa_destroy(Tensor* input) {
   });
 }
 
-Status aitisa_dot(const Tensor a, const Tensor b, Tensor* output) {
+Status aitisa_dot(Tensor a, Tensor b, Tensor* output) {
   return with_status(__func__, [&] {
     const _StorageImpl& of_a = storage_of(a, "a");
     const _StorageImpl& of_b = storage_of(b, "b");
@@ -221,7 +221,7 @@ Status aitisa_dot(const Tensor a, const Tensor b, Tensor* output) {
   });
 }
 
-Status aitisa_softmax(const Tensor input, int axis, Tensor* output) {
+Status aitisa_softmax(Tensor input, int axis, Tensor* output) {
   return with_status(__func__, [&] {
     const _StorageImpl& storage = storage_of(input, "input");
     Tensor& result = dereference(output, "output");

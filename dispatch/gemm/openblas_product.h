@@ -11,7 +11,7 @@
 
 namespace lanemath {
 
-// Below this in any size, our own GEMM measures faster. Its lead lasts longer in double.
+// Below this in any size, our own GEMM measures as fast or faster. Its lead lasts longer in double.
 template <class T>
 inline constexpr std::size_t kLeastSideForOpenBlas = sizeof(T) == sizeof(float) ? 1024 : 2048;
 

@@ -92,7 +92,7 @@ void check_dot_refusal(Status status, const char* complaint, const Owned& a, con
 
 TEST_CASE("an AITISA tensor is dense and row-major, and remembers its device", "[aitisa]") {
   const Owned tensor = full(kInt16, {2, 3, 4}, -2.7, {DEVICE_CUDA, 3});
-  const Tensor t = tensor.get();
+  Tensor t = tensor.get();
   CHECK(values_of<int16_t>(tensor) == std::vector<int16_t>(24, -2));
   CHECK(aitisa_tensor_dim(t, 1) == 3);
   CHECK(aitisa_tensor_layout_type(t) == LAYOUT_DENSE);
@@ -197,6 +197,11 @@ TEST_CASE("aitisa_dot wraps integers, and loses none of their bits", "[aitisa]")
 TEST_CASE("aitisa_dot keeps a million terms accurate", "[aitisa]") {
   require_close(values_of<float>(dot(full(kFloat, {1000000}, 0.1), full(kFloat, {1000000}, 1))),
                 std::vector{1e5}, {0, 1e-5});
+}
+
+TEST_CASE("aitisa_dot counts twenty million ones", "[aitisa][huge]") {
+  const Owned ones = full(kFloat, {20000000}, 1);
+  CHECK(values_of<float>(dot(ones, ones))[0] == 2e7F);
 }
 
 TEST_CASE("aitisa_dot gives the original's status for each mismatch", "[aitisa]") {

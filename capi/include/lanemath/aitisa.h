@@ -100,26 +100,24 @@ Status aitisa_resolve(Tensor input, DataType* dtype, Device* device, int64_t** d
 Status aitisa_destroy(Tensor* input);
 
 /* NumPy's dot, except that two vectors give the shape [1]. The caller destroys *output. */
-Status aitisa_dot(const Tensor a, const Tensor b, Tensor* output);
+Status aitisa_dot(Tensor a, Tensor b, Tensor* output);
 
 /* For float and double. The axis -1 is the whole tensor, not the last axis. */
-Status aitisa_softmax(const Tensor input, int axis, Tensor* output);
+Status aitisa_softmax(Tensor input, int axis, Tensor* output);
 
-static inline int64_t aitisa_tensor_ndim(const Tensor t) { return t->shape.ndim; }
-static inline int64_t* aitisa_tensor_dims(const Tensor t) { return t->shape.dims; }
-static inline int64_t aitisa_tensor_dim(const Tensor t, int64_t axis) {
-  return t->shape.dims[axis];
-}
-static inline int64_t aitisa_tensor_size(const Tensor t) { return t->size; }
-static inline Shape aitisa_tensor_shape(const Tensor t) { return t->shape; }
-static inline LayoutType aitisa_tensor_layout_type(const Tensor t) { return t->shape.layout.type; }
-static inline Storage aitisa_tensor_storage(const Tensor t) { return t->storage; }
-static inline DataType aitisa_tensor_data_type(const Tensor t) { return t->storage->dtype; }
-static inline void* aitisa_tensor_data(const Tensor t) { return t->storage->data; }
-static inline Device aitisa_tensor_device(const Tensor t) { return t->storage->device; }
+static inline int64_t aitisa_tensor_ndim(Tensor t) { return t->shape.ndim; }
+static inline int64_t* aitisa_tensor_dims(Tensor t) { return t->shape.dims; }
+static inline int64_t aitisa_tensor_dim(Tensor t, int64_t axis) { return t->shape.dims[axis]; }
+static inline int64_t aitisa_tensor_size(Tensor t) { return t->size; }
+static inline Shape aitisa_tensor_shape(Tensor t) { return t->shape; }
+static inline LayoutType aitisa_tensor_layout_type(Tensor t) { return t->shape.layout.type; }
+static inline Storage aitisa_tensor_storage(Tensor t) { return t->storage; }
+static inline DataType aitisa_tensor_data_type(Tensor t) { return t->storage->dtype; }
+static inline void* aitisa_tensor_data(Tensor t) { return t->storage->data; }
+static inline Device aitisa_tensor_device(Tensor t) { return t->storage->device; }
 
 /* Copies one element in. */
-static inline void aitisa_tensor_set_item(const Tensor t, int64_t index, void* value) {
+static inline void aitisa_tensor_set_item(Tensor t, int64_t index, void* value) {
   const size_t size = t->storage->dtype.size;
   memcpy((char*)t->storage->data + (size_t)index * size, value, size);
 }
