@@ -18,6 +18,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpumath/*.cpp classic/*.cpp checked/*.cpp)
 add_executable(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE lanemath_test_support)
+target_precompile_headers(api_tests PRIVATE support/values.h)
 target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 get_target_property(levels lanemath_kernels LEVELS)

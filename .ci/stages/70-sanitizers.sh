@@ -14,8 +14,8 @@ check() {
   CC=$1 CXX=$2 CFLAGS=$flags CXXFLAGS=$flags cmake -G Ninja -S . -B "$build" --log-level=WARNING \
     -DCMAKE_BUILD_TYPE=None -DLANEMATH_WERROR=ON "${@:3}"
   cmake --build "$build" --parallel "$(nproc)"
-  ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --label-exclude 'example|binding'
+  ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --label-exclude example
 }
 
 check gcc g++
-check clang clang++ -DLANEMATH_FUZZ=ON
+LDFLAGS=-fsanitize-link-c++-runtime check clang clang++ -DLANEMATH_FUZZ=ON

@@ -15,7 +15,11 @@
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
+#ifdef __AVX2__
 #include <immintrin.h>
+#else
+#include <nmmintrin.h>  // much quicker to compile
+#endif
 #pragma GCC diagnostic pop
 
 #include <type_traits>
