@@ -64,7 +64,7 @@ def take(turn: Turn, cases: list[Case], contenders: Contenders, results: Results
             return
         results.versions[title] = " ".join(greeting["version"].split()) or str(contenders.against)
 
-        for case in cases:
+        for index, case in enumerate(cases):
             yield case
             print(json.dumps(asdict(case)), file=process.stdin, flush=True)
             match next(replies, None):
@@ -74,7 +74,13 @@ def take(turn: Turn, cases: list[Case], contenders: Contenders, results: Results
                 case {"skipped": reason}:
                     results.skipped[f"{title}, {case.label}"] = reason
                 case _:
-                    raise SystemExit(f"\n{title} failed at {case.label} (status {process.wait()})")
+                    failure = f"it failed with status {process.wait()}"
+                    if turn.contender == "lanemath":
+                        raise SystemExit(f"\n{title}, {case.label}: {failure}")
+                    # A peer's crash costs it only this case.
+                    results.skipped[f"{title}, {case.label}"] = failure
+                    yield from take(turn, cases[index + 1 :], contenders, results)
+                    return
 
 
 def show_progress(done: int, total: int, activity: str) -> None:
