@@ -1,8 +1,8 @@
 #include "kernels/precision.h"
 
 #include "kernels/gemm/bf16.h"
+#include "kernels/gemm/cover.h"
 #include "kernels/gemm/int8.h"
-#include "kernels/gemm/tile.h"
 
 namespace lanemath {
 namespace {

@@ -18,29 +18,38 @@ LANEMATH_INLINE Floats mix(Floats gate, Floats a, Floats b) {
   return mul_add(gate, a, (1.0F - gate) * b);
 }
 
-// The gates do not depend on c, so a vector of cells can stay in a register through all the steps
+template <class At>
+LANEMATH_INLINE Floats load_or_zero(At at, Rows<const float> rows, size_t row) {
+  return rows.data == nullptr ? Floats{} : at.load(rows.data + row * rows.stride);
+}
+
+// The gate does not depend on c, so a vector of cells can stay in a register through all the steps
 // while the processor works on several steps' gates at once.
-void run_classic(const ClassicCells& given) {
-  const ClassicCells cells = given;
-  for (size_t row = 0; row < cells.rows; ++row) {
-    for_each_vector<float>(cells.width, [&](auto at) {
-      const auto load_row = [&](Rows<const float> rows) {
-        return rows.data == nullptr ? Floats{} : at.load(rows.data + row * rows.stride);
-      };
-      const Floats forget_bias = load_row(cells.forget_bias);
-      const Floats reset_bias = load_row(cells.reset_bias);
-      Floats c = load_row(cells.c_before);
-      for (size_t t = 0; t < cells.steps; ++t) {
-        const Floats forget = sigmoid(at.load(run_at(cells.forget, t, row)) + forget_bias);
-        c = mix(forget, c, at.load(run_at(cells.candidate, t, row)));
-        if (cells.h.data != nullptr) {
-          const Floats reset = sigmoid(at.load(run_at(cells.reset, t, row)) + reset_bias);
-          const Floats h = mix(reset, tanh(c), at.load(run_at(cells.skip, t, row)));
-          at.store(h, run_at(cells.h, t, row));
-        }
+void advance_classic(ClassicExtent extent, ClassicStates cells) {
+  for (size_t row = 0; row < extent.rows; ++row) {
+    for_each_vector<float>(extent.width, [&](auto at) {
+      const Floats bias = load_or_zero(at, cells.bias, row);
+      Floats c = load_or_zero(at, cells.before, row);
+      for (size_t t = 0; t < extent.steps; ++t) {
+        float* candidate = run_at(cells.candidate, t, row);
+        c = mix(sigmoid(at.load(run_at(cells.forget, t, row)) + bias), c, at.load(candidate));
+        at.store(c, candidate);
       }
-      at.store(c, cells.c_after.data + row * cells.c_after.stride);
+      at.store(c, cells.after.data + row * cells.after.stride);
     });
+  }
+}
+
+void emit_classic(ClassicExtent extent, ClassicOutputs cells) {
+  for (size_t t = 0; t < extent.steps; ++t) {
+    for (size_t row = 0; row < extent.rows; ++row) {
+      for_each_vector<float>(extent.width, [&](auto at) {
+        const Floats reset =
+            sigmoid(at.load(run_at(cells.reset, t, row)) + load_or_zero(at, cells.bias, row));
+        const Floats c = at.load(run_at(cells.state, t, row));
+        at.store(mix(reset, tanh(c), at.load(run_at(cells.skip, t, row))), run_at(cells.h, t, row));
+      });
+    }
   }
 }
 
@@ -137,7 +146,7 @@ void run_model(const ModelCells& given) {
 
 template <>
 SruKernels table<SruKernels, kLevel>(Extensions /*unused*/) {
-  return {.run_classic = run_classic, .run_model = run_model};
+  return {.advance_classic = advance_classic, .emit_classic = emit_classic, .run_model = run_model};
 }
 
 }  // namespace lanemath

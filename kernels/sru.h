@@ -7,20 +7,29 @@
 
 namespace lanemath {
 
-// The 2017 cell: `rows` runs of `width` independent cells, taken through `steps` steps.
-struct ClassicCells {
+// The 2017 cell is run in two passes, over `steps` steps of `rows` runs of `width` cells.
+struct ClassicExtent {
   size_t steps;
   size_t rows;
   size_t width;
-  Grid<const float> candidate;
+};
+
+// The first pass replaces each step's candidate with its state.
+struct ClassicStates {
+  Grid<float> candidate;
   Grid<const float> forget;
+  Rows<const float> bias;  // null for zeros
+  Rows<const float> before;
+  Rows<float> after;
+};
+
+// The second has nothing to wait for.
+struct ClassicOutputs {
+  Grid<const float> state;
   Grid<const float> reset;
+  Rows<const float> bias;  // null for zeros
   Grid<const float> skip;
-  Rows<const float> forget_bias;  // null for zeros
-  Rows<const float> reset_bias;   // null for zeros
-  Rows<const float> c_before;
-  Rows<float> c_after;
-  Grid<float> h;  // if null only c advances, and `reset` and `skip` are not read
+  Grid<float> h;
 };
 
 // The cell of PyTorch's package: a row is a sequence, and holds `units` units.
@@ -45,7 +54,8 @@ struct ModelCells {
 };
 
 struct SruKernels {
-  void (*run_classic)(const ClassicCells& cells);
+  void (*advance_classic)(ClassicExtent extent, ClassicStates cells);
+  void (*emit_classic)(ClassicExtent extent, ClassicOutputs cells);
   void (*run_model)(const ModelCells& cells);
 };
 

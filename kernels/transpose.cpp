@@ -8,6 +8,18 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
+// Moves `width` floats of each run in `height` rows. Taking several rows at once puts successive
+// stores in the same cache line, where they are twice as quick.
+template <size_t width, size_t height>
+LANEMATH_INLINE void move_band(size_t columns, Grid<const float> from, Grid<float> to) {
+  for (size_t j = 0; j < columns; ++j, from.data += from.inner, to.data += to.outer) {
+    LANEMATH_UNROLL
+    for (size_t i = 0; i < height; ++i) {
+      __builtin_memcpy(to.data + i * to.inner, from.data + i * from.outer, width * sizeof(float));
+    }
+  }
+}
+
 // Copies with the widest moves that fit in a run. The last one overlaps those before it, which is
 // cheaper than a masked tail.
 template <size_t width = kLanes<float>>
@@ -18,32 +30,44 @@ void move_runs(size_t rows, size_t columns, size_t length, Grid<const float> fro
       return;
     }
   }
-  for (size_t i = 0; i < rows; ++i) {
-    for (size_t offset = 0; offset < length; offset += width) {
-      const size_t start = offset + width <= length ? offset : length - width;
-      const float* source = from.data + i * from.outer + start;
-      float* target = to.data + i * to.inner + start;
-#pragma GCC unroll 4
-      for (size_t j = 0; j < columns; ++j) {
-        __builtin_memcpy(target + j * to.outer, source + j * from.inner, width * sizeof(float));
+  for (size_t offset = 0; offset < length; offset += width) {
+    const size_t start = offset + width <= length ? offset : length - width;
+    for (size_t top = 0; top < rows;) {
+      const Grid<const float> source{from.data + top * from.outer + start, from.outer, from.inner};
+      const Grid<float> target{to.data + top * to.inner + start, to.outer, to.inner};
+      if (rows - top >= 4) {
+        move_band<width, 4>(columns, source, target);
+        top += 4;
+      } else {
+        move_band<width, 1>(columns, source, target);
+        top += 1;
       }
     }
   }
 }
 
+LANEMATH_INLINE void transpose_square(const float* from, size_t from_stride, float* to,
+                                      size_t to_stride) {
+  Quad square[4];
+  LANEMATH_UNROLL
+  for (size_t k = 0; k < 4; ++k) {
+    square[k] = load<float, 4>(from + k * from_stride);
+  }
+  transpose_quads(square);
+  LANEMATH_UNROLL
+  for (size_t k = 0; k < 4; ++k) {
+    store(square[k], to + k * to_stride);
+  }
+}
+
 // For rows and columns that are multiples of 4.
 void transpose_by_quads(size_t rows, size_t columns, Rows<const float> from, Rows<float> to) {
-  for (size_t i = 0; i < rows; i += 4) {
+  constexpr size_t kBand = 8;
+  for (size_t top = 0; top < rows; top += kBand) {
     for (size_t j = 0; j < columns; j += 4) {
-      Quad block[4];
-      LANEMATH_UNROLL
-      for (size_t k = 0; k < 4; ++k) {
-        block[k] = load<float, 4>(from.data + (i + k) * from.stride + j);
-      }
-      transpose_quads(block);
-      LANEMATH_UNROLL
-      for (size_t k = 0; k < 4; ++k) {
-        store(block[k], to.data + (j + k) * to.stride + i);
+      for (size_t i = top; i < rows && i < top + kBand; i += 4) {
+        transpose_square(from.data + i * from.stride + j, from.stride, to.data + j * to.stride + i,
+                         to.stride);
       }
     }
   }

@@ -15,6 +15,7 @@
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
+#include "dispatch/sru/grids.h"
 #include "dispatch/sru/sweep.h"
 #include "kernels/gemm.h"
 #include "kernels/sru.h"
@@ -28,7 +29,7 @@ constexpr size_t kPanelColumns = 48;  // a whole number of tiles at every level
 constexpr size_t kMostColumns = 4 * kPanelColumns;
 constexpr size_t kLeastSequencesEach = 2 * kPanelColumns;  // for threads to share a batch out
 
-enum Term { kCandidate, kForget, kReset, kSkip, kTermCount };
+enum Term { kCandidate, kGate, kSkip, kTermCount };
 
 struct Plan {
   size_t threads;
@@ -147,8 +148,8 @@ class Worker {
   }
 
   // Multiplies a block of one weight matrix by the chunk.
-  [[nodiscard]] Grid<const float> compute(Term term, const float* weights, Chunk chunk,
-                                          Range block) const {
+  [[nodiscard]] Grid<float> compute(Term term, const float* weights, Chunk chunk,
+                                    Range block) const {
     const GemmKernels<float>& gemm = kernels<GemmKernels<float>>;
     const Rows<const float> w{weights + block.begin * call_.inputs, call_.inputs};
     const Rows<float> by_unit{is_narrow() ? products_ : terms_[term], plan_.column_stride};
@@ -169,7 +170,7 @@ class Worker {
     const Grid<float> by_step{terms_[term], block.size() * sequences, sequences};
     kernels<TransposeKernels>.transpose(block.size(), chunk.steps.size(), sequences,
                                         {by_unit.data, by_unit.stride, sequences}, by_step);
-    return {by_step.data, by_step.outer, by_step.inner};
+    return by_step;
   }
 
   void run_block(Chunk chunk, Range block) const {
@@ -180,27 +181,31 @@ class Worker {
     };
     const Rows<float> state{state_ + block.begin * sequences, sequences};
 
-    ClassicCells cells{};
-    cells.steps = chunk.steps.size();
-    cells.rows = is_narrow() ? 1 : block.size();
-    cells.width = is_narrow() ? block.size() * sequences : sequences;
-    cells.candidate = compute(kCandidate, call_.w_x, chunk, block);
-    cells.forget = compute(kForget, call_.w_f, chunk, block);
-    cells.forget_bias = cells_of(call_.b_f);
-    cells.c_before =
-        chunk.steps.begin == 0 ? cells_of(call_.c_0) : Rows<const float>{state.data, state.stride};
-    cells.c_after = state;
+    const ClassicExtent extent{.steps = chunk.steps.size(),
+                               .rows = is_narrow() ? 1 : block.size(),
+                               .width = is_narrow() ? block.size() * sequences : sequences};
 
-    if (call_.return_sequences || chunk.steps.end == call_.steps) {
-      cells.reset = compute(kReset, call_.w_r, chunk, block);
-      cells.reset_bias = cells_of(call_.b_r);
-      cells.skip = call_.w_skip == nullptr ? part(call_.x, call_.inputs, chunk, block.begin)
-                                           : compute(kSkip, call_.w_skip, chunk, block);
-      // With a stride of 0 the steps overwrite each other, and the last one stays.
-      cells.h = call_.return_sequences ? part(call_.h, call_.units, chunk, block.begin)
-                                       : Grid<float>{call_.h + first_cell, 0, call_.batch};
+    const Grid<float> c = compute(kCandidate, call_.w_x, chunk, block);
+    kernels<SruKernels>.advance_classic(
+        extent, {.candidate = c,
+                 .forget = read_only(compute(kGate, call_.w_f, chunk, block)),
+                 .bias = cells_of(call_.b_f),
+                 .before = chunk.steps.begin == 0 ? cells_of(call_.c_0)
+                                                  : Rows<const float>{state.data, state.stride},
+                 .after = state});
+    if (!call_.return_sequences && chunk.steps.end < call_.steps) {
+      return;
     }
-    kernels<SruKernels>.run_classic(cells);
+    kernels<SruKernels>.emit_classic(
+        extent,
+        {.state = read_only(c),
+         .reset = read_only(compute(kGate, call_.w_r, chunk, block)),
+         .bias = cells_of(call_.b_r),
+         .skip = call_.w_skip == nullptr ? part(call_.x, call_.inputs, chunk, block.begin)
+                                         : read_only(compute(kSkip, call_.w_skip, chunk, block)),
+         // With a stride of 0 the steps overwrite each other, and the last one stays.
+         .h = call_.return_sequences ? part(call_.h, call_.units, chunk, block.begin)
+                                     : Grid<float>{call_.h + first_cell, 0, call_.batch}});
   }
 
   const ClassicSru& call_;

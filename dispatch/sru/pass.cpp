@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "dispatch/runtime/resolver.h"
+#include "dispatch/sru/grids.h"
 #include "dispatch/sru/sweep.h"
 #include "kernels/norm.h"
 #include "kernels/sru.h"
@@ -23,13 +24,6 @@ constexpr size_t kBlockUnits = 64;
 constexpr size_t kMostTerms = 4;
 
 size_t state_stride(const SruConfig& config) { return round_up(config.hidden_size, kLineFloats); }
-
-template <class T>
-Grid<T> offset(Grid<T> grid, size_t steps, size_t columns) {
-  return {grid.data + steps * grid.outer + columns, grid.outer, grid.inner};
-}
-
-Grid<const float> as_input(Grid<float> grid) { return {grid.data, grid.outer, grid.inner}; }
 
 // One member's work on one group of sequences.
 class GroupPass {
@@ -130,7 +124,7 @@ class GroupPass {
       const Grid<float> h =
           is_last ? in_call(call_.h, width) : in_buffer(crew_.outputs[index % 2], width);
       run_layer(index, x, x_width, h);
-      x = as_input(h);
+      x = read_only(h);
       x_width = width;
     }
   }
@@ -149,7 +143,7 @@ class GroupPass {
       recur(index, direction, z, x, h);
     }
     if (layer.norm && config_.normalize_after) {
-      normalize(*layer.norm, as_input(h), h);
+      normalize(*layer.norm, read_only(h), h);
     }
   }
 
@@ -163,7 +157,7 @@ class GroupPass {
                                       norm.bias.data(), y.data + t * y.outer + row * y.inner,
                                       norm.weight.size());
     }
-    return as_input(y);
+    return read_only(y);
   }
 
   Grid<const float> multiply(const PackedMatrix& matrix, Grid<const float> x, float* buffer) {
@@ -175,7 +169,7 @@ class GroupPass {
       matrix.multiply(own_.converted, chunk.size() * group_.size(), columns,
                       {offset(y, chunk.begin, columns.begin).data, y.inner});
     }
-    return as_input(y);
+    return read_only(y);
   }
 
   // One direction of a layer: z feeds the products, and x the skip connection.

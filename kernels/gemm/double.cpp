@@ -1,6 +1,6 @@
 #include "kernels/gemm.h"
+#include "kernels/gemm/cover.h"
 #include "kernels/gemm/row_tile.h"
-#include "kernels/gemm/tile.h"
 
 namespace lanemath {
 

@@ -1,8 +1,8 @@
 // Products of integers, which wrap in their own width. The low bits of a product do not depend on
 // the signs, so the unsigned types serve the signed ones too, and nothing needs widening.
 #include "kernels/gemm.h"
+#include "kernels/gemm/cover.h"
 #include "kernels/gemm/row_tile.h"
-#include "kernels/gemm/tile.h"
 
 namespace lanemath {
 namespace {
