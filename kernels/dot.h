@@ -3,14 +3,19 @@
 
 #include "kernels/fold.h"
 #include "kernels/simd/widen.h"
+#include "kernels/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
 // Two loads a step leave time for the multiply-adds of four accumulators.
-template <class T>
+template <class T, Source source = Source::near>
 [[gnu::flatten, gnu::noinline]] T dot(const T* x, const T* y, size_t n) {
-  return fold<T, 4>(n, x, kAdd,
-                    [=](Vec<T> sum, auto at) { return mul_add(at.load(x), at.load(y), sum); });
+  if (source == Source::near && n > kLargestL2 / 2 / sizeof(T)) {
+    return dot<T, Source::far>(x, y, n);
+  }
+  return fold<T, 4>(n, x, kAdd, [=](Vec<T> sum, auto at) {
+    return mul_add(load_stream<source>(at, x), load_stream<source>(at, y), sum);
+  });
 }
 
 // No product of two floats overflows a double, or is even rounded.

@@ -3,10 +3,11 @@
 // first k terms and c columns.
 //
 // A group of rows is summed by itself before it joins the total. That hides the latency of the
-// multiply-adds, and shortens the chain of roundings. As in row_sums.h, its rows are far apart.
+// multiply-adds, and shortens the chain of roundings. It has one row from each band.
 #pragma once
 
 #include "kernels/fold.h"
+#include "kernels/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
@@ -36,12 +37,12 @@ struct RowGroup {
     }
   }
 
-  template <class At>
+  template <Source source = Source::near, class At>
   [[nodiscard]] LANEMATH_INLINE Vec<T> sum(At at) const {
-    Vec<T> total = at.load(rows[0]) * factors[0];
+    Vec<T> total = load_stream<source>(at, rows[0]) * factors[0];
     LANEMATH_UNROLL
     for (size_t r = 1; r < height; ++r) {
-      total = mul_add(at.load(rows[r]), factors[r], total);
+      total = mul_add(load_stream<source>(at, rows[r]), factors[r], total);
     }
     return total;
   }
@@ -75,7 +76,7 @@ LANEMATH_INLINE void sum_narrow_columns(const Terms& terms, size_t count, Output
 }
 
 // Wider rows keep them in y, but for the last vector, which may overlap the one before it.
-template <class T, class Terms>
+template <Source source, class T, class Terms>
 LANEMATH_INLINE void sum_wide_columns(const Terms& terms, size_t count, size_t columns,
                                       Output<T> out) {
   const Whole<T> last{columns - kLanes<T>};
@@ -84,18 +85,18 @@ LANEMATH_INLINE void sum_wide_columns(const Terms& terms, size_t count, size_t c
   for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
     at.store(out.start(at), out.y);
   }
-  for_each_group<T, 8>(terms, 0, count, [&](const auto& group) {
+  for_each_group<T, kStreams<source>>(terms, 0, count, [&](const auto& group) {
     for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
-      at.store(mul_add(alpha, group.sum(at), at.load(out.y)), out.y);
+      at.store(mul_add(alpha, group.template sum<source>(at), at.load(out.y)), out.y);
     }
-    last_total = mul_add(alpha, group.sum(last), last_total);
+    last_total = mul_add(alpha, group.template sum<source>(last), last_total);
   });
   last.store(last_total, out.y);
 }
 
 template <class T, class Terms>
-[[gnu::flatten, gnu::noinline]] void sum_band(const Terms& shared, size_t count, size_t columns,
-                                              T* y, T alpha, T beta) {
+[[gnu::flatten, gnu::noinline]] void sum_block(const Terms& shared, size_t count, size_t columns,
+                                               T* y, T alpha, T beta) {
   const Terms terms = shared;
   const Output<T> out{y, alpha, beta};
   const auto vector = [](size_t k) { return Whole<T>{k * kLanes<T>}; };
@@ -110,26 +111,28 @@ template <class T, class Terms>
     sum_narrow_columns(terms, count, out, vector(0), vector(1), last);
   } else if (columns <= 4 * kLanes<T>) {
     sum_narrow_columns(terms, count, out, vector(0), vector(1), vector(2), last);
+  } else if (count * columns * sizeof(T) <= kLargestL2) {
+    sum_wide_columns<Source::near>(terms, count, columns, out);
   } else {
-    sum_wide_columns(terms, count, columns, out);
+    sum_wide_columns<Source::far>(terms, count, columns, out);
   }
 }
 
-inline constexpr size_t kBandRows = 4 * kLongestChain;
+inline constexpr size_t kBlockRows = 4 * kLongestChain;
 
-// More rows than that are summed in bands, whose results are added in double.
+// More rows than that are summed in blocks, whose results are added in double.
 template <class T, class Terms>
 [[gnu::noinline]] void sum_tall_columns(const Terms& terms, size_t count, size_t columns,
                                         Output<T> out) {
   constexpr size_t kChunk = 4096 / sizeof(T);
-  T band[kChunk];
+  T block[kChunk];
   double totals[kChunk];
   for (size_t c = 0; c < columns; c += kChunk) {
     const size_t n = min(kChunk, columns - c);
-    for (size_t k = 0; k < count; k += kBandRows) {
-      sum_band<T>(terms.from(k, c), min(kBandRows, count - k), n, band, 1, 0);
+    for (size_t k = 0; k < count; k += kBlockRows) {
+      sum_block<T>(terms.from(k, c), min(kBlockRows, count - k), n, block, 1, 0);
       for (size_t i = 0; i < n; ++i) {
-        totals[i] = (k == 0 ? 0 : totals[i]) + band[i];
+        totals[i] = (k == 0 ? 0 : totals[i]) + block[i];
       }
     }
     T* y = out.y + c;
@@ -141,8 +144,8 @@ template <class T, class Terms>
 
 template <class T, class Terms>
 LANEMATH_INLINE void sum_columns(const Terms& terms, size_t count, size_t columns, Output<T> out) {
-  if (count <= kBandRows) {
-    sum_band(terms, count, columns, out.y, out.alpha, out.beta);
+  if (count <= kBlockRows) {
+    sum_block(terms, count, columns, out.y, out.alpha, out.beta);
   } else {
     sum_tall_columns(terms, count, columns, out);
   }

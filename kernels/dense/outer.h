@@ -6,13 +6,14 @@
 #pragma once
 
 #include "kernels/fold.h"
-#include "kernels/simd/quads.h"
+#include "kernels/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
+// For rows shorter than a vector.
 inline void add_narrow_outer(float* a, size_t rows, size_t columns, const float* x, const float* y,
                              float alpha, float beta) {
-  for (size_t r = 0; r < rows; ++r, a += columns) {
+  for (size_t r = 0; r < rows && columns != 0; ++r, a += columns) {
     const float factor = alpha * x[r];
     for (size_t c = 0; c < columns; c += 4) {
       store(factor * load<float, 4>(y + c) + beta * load<float, 4>(a + c), a + c);
@@ -20,8 +21,30 @@ inline void add_narrow_outer(float* a, size_t rows, size_t columns, const float*
   }
 }
 
-inline void add_outer(float* a, size_t rows, size_t columns, const float* x, const float* y,
-                      float alpha, float beta) {
+// Calls body(c) for each whole vector of a row from column c on, and returns the column after them.
+template <class Body>
+LANEMATH_INLINE size_t for_each_whole_vector(const float* row, size_t c, size_t columns,
+                                             Body body) {
+  constexpr size_t kUnroll = 4;
+  constexpr size_t kStep = kUnroll * kLanes<float>;
+  constexpr size_t kLine = 64 / sizeof(float);
+  for (; c + kStep <= columns; c += kStep) {
+    LANEMATH_UNROLL
+    for (size_t k = 0; k < kStep; k += kLanes<float>) {
+      if (k % kLine == 0) {
+        prefetch_ahead(row + c + k);
+      }
+      body(c + k);
+    }
+  }
+  for (size_t k = 1; k < kUnroll && c + kLanes<float> <= columns; ++k, c += kLanes<float>) {
+    body(c);
+  }
+  return c;
+}
+
+[[gnu::flatten]] inline void add_outer(float* a, size_t rows, size_t columns, const float* x,
+                                       const float* y, float alpha, float beta) {
   constexpr size_t kWidth = kLanes<float>;
   if (rows == 0 || columns < kWidth) {
     add_narrow_outer(a, rows, columns, x, y, alpha, beta);
@@ -40,9 +63,8 @@ inline void add_outer(float* a, size_t rows, size_t columns, const float* x, con
     update(Part<float>{0, c}, a, factor, load(y));
   }
   for (size_t r = 1;; ++r, a += columns) {
-    for (; c + kWidth <= columns; c += kWidth) {
-      update(Whole<float>{c}, a, factor, load(y + c));
-    }
+    c = for_each_whole_vector(a, c, columns,
+                              [=](size_t i) { update(Whole<float>{i}, a, factor, load(y + i)); });
     const size_t left = columns - c;
     if (r == rows) {
       if (left != 0) {

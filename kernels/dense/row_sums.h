@@ -1,12 +1,9 @@
 // y = alpha * a * x + beta * y. A tile of rows shares its loads of x, and the shuffles that sum
-// its lanes.
-//
-// The rows of a tile are far apart, one from each of several bands of the matrix. Each band is then
-// read from start to end, which the prefetchers follow; neighbouring rows read in step confuse
-// them, and come from L2 at little more than half the speed.
+// its lanes. Each function here takes the rows that make whole tiles, and hands the rest on.
 #pragma once
 
 #include "kernels/dot.h"
+#include "kernels/streams.h"
 #include "kernels/strided.h"
 
 namespace lanemath::LANEMATH_LEVEL {
@@ -15,60 +12,115 @@ namespace lanemath::LANEMATH_LEVEL {
 template <class T>
 inline constexpr size_t kTallestTile = min<size_t>(8, kLanes<T>);
 
-template <size_t height, class T>
+template <size_t height, Source source, class T>
 LANEMATH_INLINE Vec<T, height> sum_rows(Rows<const T> a, size_t columns, const T* x) {
   Vec<T> sums[height] = {};
-  const auto add_products = [&](auto at, auto merge) {
+  for_each_term<T>(0, columns, [&](auto at, auto merge) {
     const Vec<T> factor = at.load(x);
     LANEMATH_UNROLL
     for (size_t r = 0; r < height; ++r) {
-      sums[r] = merge(sums[r], mul_add(at.load(a.data + r * a.stride), factor, sums[r]));
+      const Vec<T> row = load_stream<source>(at, a.data + r * a.stride);
+      sums[r] = merge(sums[r], mul_add(row, factor, sums[r]));
     }
-  };
-  for_each_term<T>(0, columns, add_products);
+  });
   return sum_lanes_of_each(sums);
 }
 
-// Computes as many rows as make whole tiles, and returns their number.
+template <class T>
+LANEMATH_INLINE void put_sum(T sum, T* y, T beta) {
+  *y = beta == 0 ? sum : sum + beta * *y;
+}
+
+template <class V, class T>
+LANEMATH_INLINE void put_sums(V sums, T* y, T beta) {
+  store(beta == 0 ? sums : sums + beta * load<T, kLanesOf<V>>(y), y);
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_row_by_row(Rows<const T> a, size_t rows, size_t columns, const T* x,
+                                           T* y, T alpha, T beta) {
+  for (; rows != 0; --rows, a.data += a.stride) {
+    put_sum(alpha * dot(a.data, x, columns), y++, beta);
+  }
+}
+
 template <size_t height, class T>
-[[gnu::flatten]] LANEMATH_INLINE size_t multiply_tiles(Rows<const T> a, size_t rows, size_t columns,
+[[gnu::flatten, gnu::noinline]] void multiply_in_tiles(Rows<const T> a, size_t rows, size_t columns,
                                                        const T* x, T* y, T alpha, T beta) {
-  const size_t count = rows / height;
-  // A small matrix is likely to be in L1, and gains more from storing a tile's sums together.
-  const bool in_bands =
-      height == kTallestTile<T> && columns * sizeof(T) >= 128 && rows * columns * sizeof(T) > 32768;
-  const size_t gap = in_bands ? count : 1;
-  const size_t step = in_bands ? 1 : height;
-  for (size_t r = 0; r < count * step; r += step) {
-    const Vec<T, height> sums =
-        alpha * sum_rows<height, T>({a.data + r * a.stride, gap * a.stride}, columns, x);
-    if (gap == 1) {
-      store(beta == 0 ? sums : sums + beta * load<T, height>(y + r), y + r);
-      continue;
-    }
+  for (; rows >= height; rows -= height, a.data += height * a.stride, y += height) {
+    put_sums(alpha * sum_rows<height, Source::near>(a, columns, x), y, beta);
+  }
+  if (rows == 0) {
+    return;
+  }
+  if constexpr (height > 4) {
+    multiply_in_tiles<height / 2>(a, rows, columns, x, y, alpha, beta);
+  } else {
+    multiply_row_by_row(a, rows, columns, x, y, alpha, beta);
+  }
+}
+
+template <Source source, class T>
+[[gnu::flatten, gnu::noinline]] void multiply_in_bands(Rows<const T> a, size_t rows, size_t columns,
+                                                       const T* x, T* y, T alpha, T beta) {
+  constexpr size_t kBands = min(kStreams<source>, kLanes<T>);
+  const size_t gap = rows / kBands;
+  for (size_t r = 0; r < gap; ++r) {
+    const auto sums =
+        alpha * sum_rows<kBands, source, T>({a.data + r * a.stride, gap * a.stride}, columns, x);
     LANEMATH_UNROLL
-    for (size_t k = 0; k < height; ++k) {
-      T& element = y[r + k * gap];
-      element = beta == 0 ? sums[k] : sums[k] + beta * element;
+    for (size_t k = 0; k < kBands; ++k) {
+      put_sum(sums[k], y + r + k * gap, beta);
     }
   }
-  return count * height;
+  const size_t done = gap * kBands;
+  multiply_in_tiles<kBands, T>({a.data + done * a.stride, a.stride}, rows - done, columns, x,
+                               y + done, alpha, beta);
+}
+
+// For contiguous rows so short that a vector holds several.
+template <size_t columns, class T>
+[[gnu::noinline]] void multiply_short_rows(const T* a, size_t rows, const T* x, T* y, T alpha,
+                                           T beta) {
+  Vec<T> factor{};
+  LANEMATH_UNROLL
+  for (size_t i = 0; i < kLanes<T>; ++i) {
+    factor[i] = x[i % columns];
+  }
+  for (; rows >= kLanes<T>; rows -= kLanes<T>, a += columns * kLanes<T>, y += kLanes<T>) {
+    Vec<T> products[columns];
+    LANEMATH_UNROLL
+    for (size_t k = 0; k < columns; ++k) {
+      products[k] = load(a + k * kLanes<T>) * factor;
+    }
+    put_sums(alpha * sum_lanes_of_each<Vec<T>, columns, columns>(products), y, beta);
+  }
+  multiply_in_tiles<kTallestTile<T>, T>({a, columns}, rows, columns, x, y, alpha, beta);
 }
 
 template <class T>
 void multiply_matrix_vector(Rows<const T> a, size_t rows, size_t columns, const T* x, T* y, T alpha,
                             T beta) {
-  size_t r = 0;
-  if (columns <= kLongestChain * kLanes<T>) {
-    r = multiply_tiles<kTallestTile<T>>(a, rows, columns, x, y, alpha, beta);
-    if constexpr (kTallestTile<T> == 8) {
-      r += multiply_tiles<4, T>({a.data + r * a.stride, a.stride}, (rows - r) & 4, columns, x,
-                                y + r, alpha, beta);
+  if constexpr (kLanes < T >> 4) {
+    if (columns == 4 && a.stride == 4) {
+      return multiply_short_rows<4>(a.data, rows, x, y, alpha, beta);
     }
   }
-  for (; r < rows; ++r) {
-    const T sum = alpha * dot(a.data + r * a.stride, x, columns);
-    y[r] = beta == 0 ? sum : sum + beta * y[r];
+  if constexpr (kLanes < T >> 8) {
+    if (columns == 8 && a.stride == 8) {
+      return multiply_short_rows<8>(a.data, rows, x, y, alpha, beta);
+    }
+  }
+  const size_t row_bytes = columns * sizeof(T);
+  if (columns > kLongestChain * kLanes<T>) {
+    multiply_row_by_row(a, rows, columns, x, y, alpha, beta);
+  } else if (row_bytes <= 128 || rows * row_bytes <= kSmallestL1) {
+    // Here bands would not repay the separate store of each sum.
+    multiply_in_tiles<kTallestTile<T>>(a, rows, columns, x, y, alpha, beta);
+  } else if (rows * row_bytes <= kLargestL2) {
+    multiply_in_bands<Source::near>(a, rows, columns, x, y, alpha, beta);
+  } else {
+    multiply_in_bands<Source::far>(a, rows, columns, x, y, alpha, beta);
   }
 }
 

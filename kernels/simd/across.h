@@ -10,7 +10,8 @@ namespace lanemath::LANEMATH_LEVEL {
 template <class V, class Combine>
 LANEMATH_INLINE LaneOf<V> fold_lanes(V v, Combine combine) {
   if constexpr (kLanesOf<V> == 2) {
-    return combine(v[0], v[1]);
+    // On the lanes as scalars, GCC would choose the slow horizontal add.
+    return combine(v, V{v[1], v[0]})[0];
   } else {
     const auto [low, high] = split(v);
     return fold_lanes(combine(low, high), combine);

@@ -136,6 +136,22 @@ TEST_CASE("products with a partial sparse vector use only its slots", "[dense]")
   }
 }
 
+TEST_CASE("products of a matrix too large for any L2 cache are right", "[dense]") {
+  Random random(5);
+  constexpr Shape kShape{604, 900};
+  const auto mat = random.whole_numbers(kShape.rows * kShape.cols);
+  const auto x = random.whole_numbers(kShape.cols);
+  Floats down(kShape.rows);
+  Floats across(kShape.cols);
+  const auto want_down = product(mat, kShape, false, x, down);
+  const auto want_across = product(mat, kShape, true, x, across);
+  const GuardedArray matrix(mat);
+  MatMul(matrix.data(), x.data(), down.data(), kShape.rows, kShape.cols);
+  MatMulTran(matrix.data(), x.data(), across.data(), kShape.cols, kShape.rows);
+  require_close(down, want_down, {0, 0});
+  require_close(across, want_across, {0, 0});
+}
+
 TEST_CASE("the current generation's products overwrite their output", "[dense]") {
   const GuardedArray mat(Floats(8 * 8, 1));
   const GuardedArray src(Floats(8, 2));
@@ -162,7 +178,7 @@ TEST_CASE("a product of no terms is zeros, and reads nothing", "[dense]") {
 
 TEST_CASE("outer products are right at every address, for any number of rows", "[dense]") {
   Random random(3);
-  for (int cols = 0; cols <= 72; cols += 4) {
+  for (int cols = 0; cols <= 148; cols += 4) {
     for (const int rows : {0, 1, 6}) {
       const float decay = random.flag() ? 0 : 0.25F;
       const GuardedArray x(random.whole_numbers(rows));

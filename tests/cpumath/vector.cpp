@@ -88,6 +88,12 @@ TEST_CASE("elementwise updates are right at every length and address", "[vector]
   }
 }
 
+TEST_CASE("AddScaleU is right for arrays too large for any L2 cache", "[vector]") {
+  Random random(3);
+  const GuardedArray x(random.whole_numbers(300'001));
+  check(adding_scaled<AddScaleU>("AddScaleU"), x, x, GuardedArray(random.whole_numbers(x.size())));
+}
+
 TEST_CASE("an elementwise output may be either input", "[vector]") {
   Random random(2);
   for (const Update& update : updates()) {

@@ -1,0 +1,37 @@
+// How kernels read operands that do not fit in L1.
+//
+// A product cuts its matrix into bands and takes one row from each at a time. Every band is then a
+// stream, read from start to end, which the prefetchers follow. Neighbouring rows read in step
+// confuse them, and come from L2 at little more than half the speed.
+#pragma once
+
+#include "kernels/simd/memory.h"
+
+namespace lanemath::LANEMATH_LEVEL {
+
+// Bounds on what current processors have.
+inline constexpr size_t kSmallestL1 = size_t{32} << 10;
+inline constexpr size_t kLargestL2 = size_t{2} << 20;
+
+// Software prefetch gains up to a fifth from beyond L2, and loses as much from within it.
+enum class Source { near, far };
+
+// How many bands. Narrower vectors need more to cover the latency of their multiply-adds.
+template <Source source>
+inline constexpr size_t kStreams = source == Source::near&& kVectorBytes < 64 ? 8 : 4;
+
+// Only a hint, so it may point past the operand.
+template <class T>
+LANEMATH_INLINE void prefetch_ahead(const T* reading) {
+  __builtin_prefetch(reading + 1024 / sizeof(T));
+}
+
+template <Source source, class T, class At>
+LANEMATH_INLINE Vec<T> load_stream(At at, const T* array) {
+  if constexpr (source == Source::far) {
+    prefetch_ahead(array + at.index);
+  }
+  return at.load(array);
+}
+
+}  // namespace lanemath::LANEMATH_LEVEL
