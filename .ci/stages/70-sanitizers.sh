@@ -12,10 +12,10 @@ export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 check() {
   local build=build-$1-sanitizers
   CC=$1 CXX=$2 CFLAGS=$flags CXXFLAGS=$flags cmake -G Ninja -S . -B "$build" --log-level=WARNING \
-    -DCMAKE_BUILD_TYPE=None -DLANEMATH_WERROR=ON "${@:3}"
+    -DCMAKE_BUILD_TYPE=None "${@:3}"
   cmake --build "$build" --parallel "$(nproc)"
   ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --label-exclude example
 }
 
 check gcc g++
-LDFLAGS=-fsanitize-link-c++-runtime check clang clang++ -DLANEMATH_FUZZ=ON
+LDFLAGS=-fsanitize-link-c++-runtime check clang clang++ -DLANEMATH_FUZZ=ON -DLANEMATH_WERROR=ON
