@@ -32,7 +32,7 @@ Family table_for(Isa isa) noexcept {
   return table<Family, Level::baseline>(isa.extensions);
 }
 
-// A family's kernels, as in kernels<VectorKernels>.scale(a, x, n): one indirect jump, no test.
+// A family's kernels, as in kernels<ReduceKernels>.sum(x, n): one indirect jump, no test.
 // A library holds only the families that its exports name.
 template <class Family>
 inline const Family kernels = table_for<Family>(active_isa());

@@ -63,7 +63,7 @@ template <size_t height, class T>
 template <Source source, class T>
 [[gnu::flatten, gnu::noinline]] void multiply_in_bands(Rows<const T> a, size_t rows, size_t columns,
                                                        const T* x, T* y, T alpha, T beta) {
-  constexpr size_t kBands = min(kStreams<source>, kLanes<T>);
+  constexpr auto kBands = min(kStreams<source>, kLanes<T>);
   const size_t gap = rows / kBands;
   for (size_t r = 0; r < gap; ++r) {
     const auto sums =
