@@ -7,6 +7,9 @@ source cmake/packages.sh
 install_packages ccache
 export CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD
 
+# Tests run side by side, so idle threads must not spin on the cores.
+export OMP_WAIT_POLICY=passive
+
 # Puts the tools that Debian lacks first on PATH. They are kept outside the tree, for the next run.
 use_conda_tools() {
   local tools=${LANEMATH_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lanemath/tools}

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 
 namespace lanemath::blas {
 

@@ -1,6 +1,6 @@
 #include "kernels/csr.h"
 
-#include "kernels/gather.h"
+#include "kernels/loops/gather.h"
 
 namespace lanemath {
 namespace {

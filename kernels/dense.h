@@ -1,8 +1,8 @@
 // Products of a dense matrix and a vector, and outer products added to a matrix.
 #pragma once
 
-#include "kernels/slots.h"
-#include "kernels/strided.h"
+#include "kernels/arguments/slots.h"
+#include "kernels/arguments/strided.h"
 
 namespace lanemath {
 

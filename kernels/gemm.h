@@ -1,7 +1,7 @@
 // Matrix products: the one family of micro-kernels under SRU, linear layers and tensors.
 #pragma once
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 #include "kernels/table.h"
 
 namespace lanemath {

@@ -2,7 +2,7 @@
 // factor that brings it down.
 #include "kernels/max_norm.h"
 
-#include "kernels/dot.h"
+#include "kernels/loops/dot.h"
 
 namespace lanemath {
 namespace {

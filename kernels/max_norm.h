@@ -1,7 +1,7 @@
 // Scales groups of weights whose Euclidean norm exceeds `limit` down to it.
 #pragma once
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 
 namespace lanemath {
 

@@ -1,6 +1,6 @@
 #include "kernels/optimizer.h"
 
-#include "kernels/update_rules.h"
+#include "kernels/math/update_rules.h"
 
 namespace lanemath {
 namespace {

@@ -1,7 +1,7 @@
 // The steps of torch.optim.
 #pragma once
 
-#include "kernels/decay.h"
+#include "kernels/arguments/decay.h"
 #include "kernels/table.h"
 
 namespace lanemath {

@@ -1,7 +1,7 @@
 #include "kernels/reduce.h"
 
-#include "kernels/dot.h"
-#include "kernels/fold.h"
+#include "kernels/loops/dot.h"
+#include "kernels/loops/fold.h"
 
 namespace lanemath {
 namespace {

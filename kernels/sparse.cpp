@@ -1,6 +1,6 @@
 #include "kernels/sparse.h"
 
-#include "kernels/gather.h"
+#include "kernels/loops/gather.h"
 
 namespace lanemath {
 namespace {

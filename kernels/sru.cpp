@@ -1,6 +1,6 @@
 #include "kernels/sru.h"
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/math/exp.h"
 
 namespace lanemath {

@@ -2,7 +2,7 @@
 // Every grid here is indexed by (step, row).
 #pragma once
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 #include "kernels/table.h"
 
 namespace lanemath {

@@ -1,6 +1,6 @@
 #include "kernels/tensor.h"
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/segments.h"
 
 namespace lanemath {

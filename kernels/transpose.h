@@ -1,7 +1,7 @@
 // Swaps two axes of an array.
 #pragma once
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 #include "kernels/table.h"
 
 namespace lanemath {

@@ -1,8 +1,8 @@
 #include "kernels/update.h"
 
-#include "kernels/gather.h"
-#include "kernels/quad_map.h"
-#include "kernels/update_rules.h"
+#include "kernels/loops/gather.h"
+#include "kernels/loops/quad_map.h"
+#include "kernels/math/update_rules.h"
 
 namespace lanemath {
 namespace {

@@ -1,8 +1,8 @@
 // CpuMath's momentum and Adadelta updates. Both add their step to the weights.
 #pragma once
 
+#include "kernels/arguments/slots.h"
 #include "kernels/csr.h"
-#include "kernels/slots.h"
 #include "kernels/table.h"
 
 namespace lanemath {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kernels/update_rules.h"
+#include "kernels/math/update_rules.h"
 
 namespace lanemath {
 namespace {

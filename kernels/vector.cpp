@@ -1,8 +1,8 @@
 #include "kernels/vector.h"
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
+#include "kernels/loops/streams.h"
 #include "kernels/simd/arithmetic.h"
-#include "kernels/streams.h"
 
 namespace lanemath {
 namespace {

@@ -1,6 +1,7 @@
 """NumPy's dot of integer matrices and of rank-3 tensors, into an output that already exists."""
 
 import numpy as np
+
 from harness import Call, Case
 
 

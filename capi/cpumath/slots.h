@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/slots.h"
+#include "kernels/arguments/slots.h"
 
 namespace lanemath {
 

@@ -1,7 +1,7 @@
 // Helpers for grids that are indexed by (step, row).
 #pragma once
 
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
 
 namespace lanemath {
 

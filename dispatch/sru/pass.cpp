@@ -13,7 +13,7 @@
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/sru/grids.h"
 #include "dispatch/sru/sweep.h"
-#include "kernels/norm.h"
+#include "kernels/layer_norm.h"
 #include "kernels/sru.h"
 
 namespace lanemath {
@@ -153,9 +153,9 @@ class GroupPass {
     for (size_t i = rows.begin; i < rows.end; ++i) {
       const size_t t = i / group_.size();
       const size_t row = i % group_.size();
-      kernels<NormKernels>.layer_norm(x.data + t * x.outer + row * x.inner, norm.weight.data(),
-                                      norm.bias.data(), y.data + t * y.outer + row * y.inner,
-                                      norm.weight.size());
+      kernels<LayerNormKernels>.layer_norm(x.data + t * x.outer + row * x.inner, norm.weight.data(),
+                                           norm.bias.data(), y.data + t * y.outer + row * y.inner,
+                                           norm.weight.size());
     }
     return read_only(y);
   }

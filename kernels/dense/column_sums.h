@@ -6,8 +6,8 @@
 // multiply-adds, and shortens the chain of roundings. It has one row from each band.
 #pragma once
 
-#include "kernels/fold.h"
-#include "kernels/streams.h"
+#include "kernels/loops/fold.h"
+#include "kernels/loops/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

@@ -5,8 +5,8 @@
 // aligned vectors, some of which lie across the seam between two rows.
 #pragma once
 
-#include "kernels/fold.h"
-#include "kernels/streams.h"
+#include "kernels/loops/fold.h"
+#include "kernels/loops/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

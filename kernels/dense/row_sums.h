@@ -2,9 +2,9 @@
 // its lanes. Each function here takes the rows that make whole tiles, and hands the rest on.
 #pragma once
 
-#include "kernels/dot.h"
-#include "kernels/streams.h"
-#include "kernels/strided.h"
+#include "kernels/arguments/strided.h"
+#include "kernels/loops/dot.h"
+#include "kernels/loops/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

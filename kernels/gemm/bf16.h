@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gemm/tile.h"
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/narrow.h"
 
 namespace lanemath::LANEMATH_LEVEL {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/gemm/tile.h"
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/narrow.h"
 

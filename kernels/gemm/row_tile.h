@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gemm.h"
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 
 namespace lanemath::LANEMATH_LEVEL {

@@ -5,7 +5,7 @@
 // when rounding is to nearest, wherever the result is a normal number.
 #pragma once
 
-#include "kernels/math/format.h"
+#include "kernels/math/float_traits.h"
 #include "kernels/math/polynomial.h"
 #include "kernels/simd/arithmetic.h"
 
@@ -21,7 +21,7 @@ struct PowerOfTwo {
 // value is 0, to 128, whose value is infinite; double is alike.
 template <class V>
 LANEMATH_INLINE PowerOfTwo<V> nearest_power_of_two(V x, LaneOf<V> factor, V offset = V{}) {
-  using F = Format<LaneOf<V>>;
+  using F = FloatTraits<LaneOf<V>>;
   const V rounder = offset + (F::kNoFraction + F::kBias);
   const V sum = mul_add(x, broadcast(factor), rounder);
   return {sum - rounder, bit_cast<V>(bit_cast<Vec<typename F::Bits>>(sum) << F::kFractionBits)};
@@ -30,7 +30,7 @@ LANEMATH_INLINE PowerOfTwo<V> nearest_power_of_two(V x, LaneOf<V> factor, V offs
 // x + n ln 2, without the rounding error of the product.
 template <class V>
 LANEMATH_INLINE V add_ln2_times(V n, V x) {
-  using F = Format<LaneOf<V>>;
+  using F = FloatTraits<LaneOf<V>>;
   return mul_add(n, broadcast(F::kLn2Low), mul_add(n, broadcast(F::kLn2High), x));
 }
 
@@ -57,7 +57,7 @@ LANEMATH_INLINE V exp_reduced(V r) {
 template <class V>
 LANEMATH_INLINE V scaled_exp(V x, V offset = V{}) {
   using T = LaneOf<V>;
-  x = max((offset + T{Format<T>::kBias}) * -kLn2<T>, x);
+  x = max((offset + T{FloatTraits<T>::kBias}) * -kLn2<T>, x);
   const auto [n, power] = nearest_power_of_two(x, kLog2E<T>, offset);
   return exp_reduced(add_ln2_times(-n, x)) * power;
 }

@@ -23,7 +23,7 @@ LANEMATH_INLINE Doubles atanh_curvature(Doubles z) {
 template <class V>
 LANEMATH_INLINE V scaled_log(V x, V offset = V{}) {
   using T = LaneOf<V>;
-  using F = Format<T>;
+  using F = FloatTraits<T>;
   using Bits = typename F::Bits;
   constexpr Bits kOne = __builtin_bit_cast(Bits, T{1});
   constexpr Bits kRootOfHalf = __builtin_bit_cast(Bits, static_cast<T>(0.7071067811865476));

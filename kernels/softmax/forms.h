@@ -26,7 +26,7 @@ struct Plain {
     V exponent;
 
     LANEMATH_INLINE static Shift from(V largest) {
-      const V far = abs(largest) > T{2 * Format<T>::kBias} ? largest : V{};
+      const V far = abs(largest) > T{2 * FloatTraits<T>::kBias} ? largest : V{};
       return {far, nearest_power_of_two(far - largest, kLog2E<T>).exponent};
     }
 

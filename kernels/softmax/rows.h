@@ -4,7 +4,7 @@
 // loads would then wait for its store: that doubles the time of rows of a few vectors.
 #pragma once
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 #include "kernels/softmax/compensated_sum.h"
 #include "kernels/softmax/forms.h"

@@ -6,7 +6,7 @@
 // window reaches is inside the image.
 #pragma once
 
-#include "kernels/gather.h"
+#include "kernels/loops/gather.h"
 #include "kernels/simd/alternate.h"
 #include "kernels/windows/grid.h"
 

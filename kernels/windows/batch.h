@@ -3,7 +3,7 @@
 // the offsets, the masks and the weights are read once for all.
 #pragma once
 
-#include "kernels/gather.h"
+#include "kernels/loops/gather.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

@@ -5,7 +5,7 @@
 // comparisons of the tables with themselves, a few entries on, so they are made a vector at a time.
 #pragma once
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 #include "kernels/windows/tables.h"
 

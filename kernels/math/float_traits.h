@@ -6,10 +6,10 @@
 namespace lanemath::LANEMATH_LEVEL {
 
 template <class T>
-struct Format;
+struct FloatTraits;
 
 template <>
-struct Format<float> {
+struct FloatTraits<float> {
   using Bits = uint32_t;
   static constexpr int kFractionBits = 23;
   static constexpr int kBias = 127;
@@ -21,7 +21,7 @@ struct Format<float> {
 };
 
 template <>
-struct Format<double> {
+struct FloatTraits<double> {
   using Bits = uint64_t;
   static constexpr int kFractionBits = 52;
   static constexpr int kBias = 1023;
@@ -31,7 +31,7 @@ struct Format<double> {
 };
 
 template <class T>
-inline constexpr T kLn2 = Format<T>::kLn2High + Format<T>::kLn2Low;
+inline constexpr T kLn2 = FloatTraits<T>::kLn2High + FloatTraits<T>::kLn2Low;
 
 template <class T>
 inline constexpr T kLog2E = static_cast<T>(1.4426950408889634);

@@ -9,7 +9,7 @@
 // the opposite one, pairs the same places however it is turned.
 #pragma once
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/shuffle.h"
 

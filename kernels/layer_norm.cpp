@@ -1,6 +1,6 @@
-#include "kernels/norm.h"
+#include "kernels/layer_norm.h"
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 
 namespace lanemath {
@@ -32,7 +32,7 @@ void layer_norm(const float* x, const float* weight, const float* bias, float* y
 }  // namespace
 
 template <>
-NormKernels table<NormKernels, kLevel>(Extensions /*unused*/) {
+LayerNormKernels table<LayerNormKernels, kLevel>(Extensions /*unused*/) {
   return {.layer_norm = layer_norm};
 }
 

@@ -6,7 +6,7 @@
 // reach the cache.
 #pragma once
 
-#include "kernels/map.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/quads.h"
 
 namespace lanemath::LANEMATH_LEVEL {

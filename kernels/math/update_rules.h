@@ -12,8 +12,8 @@
 // Adagrad.
 #pragma once
 
-#include "kernels/decay.h"
-#include "kernels/map.h"
+#include "kernels/arguments/decay.h"
+#include "kernels/loops/map.h"
 #include "kernels/simd/arithmetic.h"
 #include "kernels/simd/quads.h"
 

@@ -1,9 +1,9 @@
 // Dot products, for the kernels that build on them.
 #pragma once
 
-#include "kernels/fold.h"
+#include "kernels/loops/fold.h"
+#include "kernels/loops/streams.h"
 #include "kernels/simd/widen.h"
-#include "kernels/streams.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
