@@ -35,10 +35,14 @@ add_test(NAME guest.allocation COMMAND allocation_tests)
 
 add_test(NAME guest.inert COMMAND bare_host $<TARGET_FILE:lanemath> inert)
 add_test(NAME guest.no_openblas COMMAND bare_host $<TARGET_FILE:lanemath> product)
-add_test(NAME guest.ulimit COMMAND
-  sh -c "ulimit -v 200000 && exec \"$0\" \"$1\" product" $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath>)
+foreach(name ulimit ulimit_large_stacks)
+  add_test(NAME guest.${name} COMMAND
+    sh -c "ulimit -v 200000 && exec \"$0\" \"$1\" product" $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath>)
+endforeach()
 set_tests_properties(guest.no_openblas PROPERTIES ENVIRONMENT LANEMATH_OPENBLAS=libnot-installed.so)
 set_tests_properties(guest.ulimit PROPERTIES ENVIRONMENT LANEMATH_ISA=sse4 TIMEOUT 60)
+set_tests_properties(guest.ulimit_large_stacks PROPERTIES
+  ENVIRONMENT "LANEMATH_ISA=sse4;OMP_STACKSIZE=32M" TIMEOUT 60)
 # These hosts print only to complain, and the library must not print at all.
 set_tests_properties(guest.inert guest.no_openblas guest.ulimit guest.reload PROPERTIES
   FAIL_REGULAR_EXPRESSION ".")
