@@ -97,6 +97,8 @@ void Member::wait_for_team() const {
   }
 }
 
+bool team_would_be_temporary() { return pools >= kMostPools && pool_size() == 0; }
+
 void run_team(std::size_t threads, void (*work)(const void*, Member), const void* context) {
   if (omp_get_level() == 0 && !team_is_busy.exchange(true)) {
     threads = affordable_team(threads);

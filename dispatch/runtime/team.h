@@ -20,6 +20,9 @@ struct Member {
   void wait_for_team() const;
 };
 
+// Whether this thread would have to start a team's threads, and end them, in every call.
+bool team_would_be_temporary();
+
 void run_team(std::size_t threads, void (*work)(const void* context, Member), const void* context);
 
 // Calls work(member) on each of up to `threads` threads, in the caller's floating-point mode. The

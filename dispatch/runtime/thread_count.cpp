@@ -9,6 +9,7 @@
 #include <new>
 
 #include "dispatch/runtime/cpu_quota.h"
+#include "dispatch/runtime/team.h"
 
 namespace lanemath {
 namespace {
@@ -52,7 +53,11 @@ std::size_t threads_worth(double microseconds) {
   if (microseconds < 2 * kLeastShare) {
     return 1;
   }
-  return static_cast<std::size_t>(std::min<double>(microseconds / kLeastShare, thread_limit()));
+  // Starting and ending a thread costs tens of microseconds, and the caller does them one by one.
+  constexpr double kCostOfNewThread = 100;
+  const double worth = team_would_be_temporary() ? std::sqrt(microseconds / kCostOfNewThread)
+                                                 : microseconds / kLeastShare;
+  return static_cast<std::size_t>(std::clamp<double>(worth, 1, thread_limit()));
 }
 
 double product_microseconds(std::size_t rows, std::size_t inputs, std::size_t outputs) {
