@@ -144,9 +144,11 @@ class SRU:
     def _pack(
         self, weights: WeightSet, precision: str, prefix: str | None, arguments: dict[str, object]
     ) -> "SRU":
+        if not isinstance(prefix, str | None):
+            raise TypeError(f"prefix is {prefix!r}; expected a string or None")
         options = _native.SruOptions(
             sizeof(_native.SruOptions),
-            None if prefix is None else str.encode(prefix),
+            None if prefix is None else prefix.encode(),
             json.dumps(arguments, default=_plain_value).encode(),
             _native.constant(_native.PRECISIONS, precision, "precision"),
         )
@@ -219,10 +221,9 @@ def _weight_arrays(weights: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     arrays = {}
     for name in filter(_is_weight, weights):
         value = weights[name]
-        arrays[name] = array = real(value, f"tensor {name!r}")
-        # Integers in a checkpoint are quantized, and mean nothing without their scales.
-        if hasattr(value, "dtype") and array.dtype.kind in "iub":
-            raise TypeError(f"tensor {name!r} has dtype {array.dtype}; expected floating point")
+        array = real(value, f"tensor {name!r}")
+        # A list has no type of its own: [1] is as good a scale_x as [1.0].
+        arrays[name] = array if hasattr(value, "dtype") else array.astype(FLOAT32)
     if not arrays:
         examples = f", such as {list(islice(weights, 5))}" if weights else ""
         raise ValueError(f"there is no SRU: 'rnn_lst.' is in none of the keys{examples}")

@@ -52,6 +52,13 @@ def read_npz(path: FilePath, wanted: Callable[[str], bool]) -> dict[str, NDArray
             raise ValueError(f"'{path}' is not a readable .npz file: {error}") from error
 
 
+def _stored_type(array: NDArray[Any]) -> np.dtype[Any]:
+    """Integers are quantized weights. They keep their type, so that a model refuses its own."""
+    if array.dtype.kind == "b":
+        return np.dtype(np.uint8)
+    return np.dtype(array.dtype.name) if array.dtype.kind in "iu" else FLOAT32
+
+
 class WeightSet:
     """A lanemath_weights."""
 
@@ -65,10 +72,10 @@ class WeightSet:
 
     @classmethod
     def borrow(cls, arrays: Mapping[str, NDArray[Any]]) -> "WeightSet":
-        floats = {name: strided(array, FLOAT32) for name, array in arrays.items()}
-        named = [_native.NamedTensor(name.encode(), view(array)) for name, array in floats.items()]
+        kept = {name: strided(array, _stored_type(array)) for name, array in arrays.items()}
+        named = [_native.NamedTensor(name.encode(), view(array)) for name, array in kept.items()]
         tensors = (_native.NamedTensor * len(named))(*named)
-        return cls(_native.weights_from_tensors, tensors, len(named), borrowed=floats)
+        return cls(_native.weights_from_tensors, tensors, len(named), borrowed=kept)
 
     def read(self, prefix: str, parts: tuple[str, ...] = ("",)) -> dict[str, Floats]:
         """Copies the floating-point tensors whose names start with the prefix and then a part."""

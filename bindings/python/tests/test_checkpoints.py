@@ -58,6 +58,16 @@ def test_several_models_need_a_prefix(save):
     assert_same(pickle.loads(pickle.dumps(SRU.load(path, prefix="encoder.")))(X)[0], H)
 
 
+def test_integers_outside_the_model_are_ignored(save):
+    others = {"decoder.rnn_lst.0.norm.num_batches_tracked": np.arange(1)}
+    assert_same(SRU.load(save(sru_weights(prefix="encoder.") | others))(X)[0], H)
+
+
+def test_a_prefix_is_a_string():
+    with pytest.raises(TypeError, match="prefix is 3"):
+        SRU.from_state_dict(WEIGHTS, prefix=3)
+
+
 def test_read_weights(save):
     path = save(WEIGHTS | OTHERS | {"header": np.array(2.0)})
     assert read_weights(path).keys() == {*WEIGHTS, "head.weight", "header"}
@@ -106,8 +116,8 @@ def test_weights_in_any_form(form):
     assert_same(model(X)[0], H)
 
 
-@each(NOT_REAL | {"integer": lambda a: a.astype(np.int8)})
-def test_weights_are_floating_point(form):
+@each(NOT_REAL)
+def test_weights_are_real(form):
     with pytest.raises(TypeError, match=r"rnn_lst\.1\.bias"):
         SRU.from_state_dict(WEIGHTS | {"rnn_lst.1.bias": form(WEIGHTS["rnn_lst.1.bias"])})
 
@@ -121,6 +131,9 @@ def test_weights_are_floating_point(form):
         (WEIGHTS, {"precision": "fp8"}, "'fp8'.*'int8'"),
         (WEIGHTS | {"rnn_lst.1.bias": random(11)}, {}, r"rnn_lst\.1\.bias.*11.*12"),
         (WEIGHTS | {"rnn_lst.1.bias": np.full(12, np.nan)}, {}, "not finite"),
+        (WEIGHTS | {"rnn_lst.1.bias": np.ones(12, np.int8)}, {}, r"rnn_lst\.1\.bias.*I8"),
+        (WEIGHTS | {"rnn_lst.1.bias": np.ones(12, ">i4")}, {}, r"rnn_lst\.1\.bias.*I32"),
+        (WEIGHTS | {"rnn_lst.1.bias": np.ones(12, bool)}, {}, r"rnn_lst\.1\.bias.*U8"),
         (WEIGHTS | {"io.config": "[1]"}, {}, r"io\.config"),
         ({"state_dict": WEIGHTS}, {}, "no SRU.*state_dict"),
     ],
