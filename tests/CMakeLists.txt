@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
-target_compile_options(lanemath_test_support PUBLIC -O1)
+target_compile_options(lanemath_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(CATCH2_V2_INCLUDE_DIR)
   target_include_directories(lanemath_test_support SYSTEM PUBLIC ${CATCH2_V2_INCLUDE_DIR})

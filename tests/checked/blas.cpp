@@ -172,7 +172,7 @@ TEST_CASE("dsdot keeps what a float would lose", "[blas]") {
   CHECK(sum == static_cast<double>(1e30F) * 1e30F);
 }
 
-TEST_CASE("strided sums of a million terms are within 2e-5", "[blas]") {
+TEST_CASE("strided sums of a million terms are within 2e-5", "[blas][long]") {
   constexpr int kCount = 1'000'000;
   const std::vector tenths(kCount, 0.1F);
   const float one = 1;

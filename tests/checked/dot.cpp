@@ -125,7 +125,7 @@ TEST_CASE("dot agrees with the reference on random views", "[dot]") {
   }
 }
 
-TEST_CASE("dot keeps long sums accurate", "[dot]") {
+TEST_CASE("dot keeps long sums accurate", "[dot][long]") {
   constexpr int64_t kMillion = 1000000;
   const std::vector<float> tenths(kMillion + 16, 0.1F);
   const std::vector<float> ones(kMillion + 16, 1);
@@ -139,7 +139,7 @@ TEST_CASE("dot keeps long sums accurate", "[dot]") {
                 std::vector<double>{2e7}, {0, 0});
 }
 
-TEST_CASE("dot gives the same bits at any thread count", "[dot]") {
+TEST_CASE("dot gives the same bits at any thread count", "[dot][long]") {
   Random random(5);
   for (const Sizes sizes : {Sizes{131, 149, 301}, Sizes{2, 1001, 600}, Sizes{1001, 3, 600},
                             Sizes{1, 2100, 300}, Sizes{1003, 1, 600}}) {

@@ -174,7 +174,7 @@ TEST_CASE("rows of zeros, NaN and extreme sizes keep to themselves", "[linear]")
   }
 }
 
-TEST_CASE("a row's bits depend on neither the other rows nor the thread count", "[linear]") {
+TEST_CASE("a row's bits depend on neither the other rows nor the thread count", "[linear][long]") {
   constexpr std::size_t kInputs = 300;
   Random random(4);
   for (const lanemath_precision precision : kPrecisions) {

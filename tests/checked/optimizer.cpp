@@ -100,7 +100,7 @@ TEST_CASE("Each chosen row takes one step, with the sum of its gradients", "[opt
   }
 }
 
-TEST_CASE("Threads do not change a step", "[optimizer]") {
+TEST_CASE("Threads do not change a step", "[optimizer][long]") {
   const auto options = defaults_of(LANEMATH_ADAM);
   Random random(3);
   constexpr int kSize = 200'003;

@@ -175,7 +175,7 @@ TEST_CASE("infinities and NaN affect their own group alone", "[softmax]") {
   }
 }
 
-TEST_CASE("long sums of equal terms do not drift", "[softmax]") {
+TEST_CASE("long sums of equal terms do not drift", "[softmax][long]") {
   for (const Problem& problem : {Problem{{1 << 20}, 0}, {{1 << 15, 4}, 0}}) {
     std::vector<float> values(size_of(problem.shape), 0.1F);
     const auto got = solve(problem, values);
@@ -184,7 +184,7 @@ TEST_CASE("long sums of equal terms do not drift", "[softmax]") {
   }
 }
 
-TEST_CASE("softmax gives the same bits at any thread count and address", "[softmax]") {
+TEST_CASE("softmax gives the same bits at any thread count and address", "[softmax][long]") {
   const std::vector<Problem> problems{
       {{301, 700}, 1},           {{21001, 10}, 1}, {{3, 100, 701}, 1},
       {{301, 700}, 1, {1, 301}}, {{3, 70001}, 1},  {{301, 700}, kAll, {-700, 1}},

@@ -36,7 +36,7 @@ TEST_CASE("random models match the reference in every precision", "[sru]") {
   }
 }
 
-TEST_CASE("long sequences, large batches and wide layers match the reference", "[sru]") {
+TEST_CASE("long sequences, large batches and wide layers match the reference", "[sru][long]") {
   struct Case {
     SruSpec spec;
     int steps;
@@ -120,7 +120,7 @@ TEST_CASE("a run of no steps hands its state on, and an empty batch does nothing
   }
 }
 
-TEST_CASE("packed weights take at most 1.1 times 4, 2 and 1 bytes each", "[sru]") {
+TEST_CASE("packed weights take at most 1.1 times 4, 2 and 1 bytes each", "[sru][long]") {
   for (const int width : {256, 300, 1024}) {
     const SruSpec spec{.input_size = width, .hidden_size = width, .num_layers = 1};
     const std::vector<float> ones(3 * width * width, 1);

@@ -108,7 +108,7 @@ TEST_CASE("a padded batch gives each sequence the bits that it gets alone", "[sr
   }
 }
 
-TEST_CASE("a model gives the same bits on any number of threads", "[sru]") {
+TEST_CASE("a model gives the same bits on any number of threads", "[sru][long]") {
   Random random(8);
   int round = 0;
   for (const SruSpec& spec : large_specs()) {

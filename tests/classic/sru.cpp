@@ -165,7 +165,8 @@ TEST_CASE("sru_inference matches the reference for every batch up to 35", "[sru_
   }
 }
 
-TEST_CASE("sru_inference matches the reference for long, wide and large calls", "[sru_classic]") {
+TEST_CASE("sru_inference matches the reference for long, wide and large calls",
+          "[sru_classic][long]") {
   Random random(2);
   for (const Shape shape : std::initializer_list<Shape>{{1, 1, 1, 1},
                                                         {1, 1500, 5, 5},
@@ -239,7 +240,7 @@ TEST_CASE("a NaN stays in its own sequence, from its own step on", "[sru_classic
   }
 }
 
-TEST_CASE("sru_inference gives the same bits on any number of threads", "[sru_classic]") {
+TEST_CASE("sru_inference gives the same bits on any number of threads", "[sru_classic][long]") {
   Random random(7);
   for (const Shape shape : {Shape{1, 300, 130, 130}, Shape{1, 2, 500, 450}, Shape{5, 60, 90, 140},
                             Shape{40, 9, 150, 101}, Shape{310, 8, 40, 40}}) {

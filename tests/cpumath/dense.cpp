@@ -235,7 +235,7 @@ TEST_CASE("the bits of a matrix operation do not depend on the matrix's address"
   }
 }
 
-TEST_CASE("matrix-vector sums of a million terms are within 2e-5", "[dense]") {
+TEST_CASE("matrix-vector sums of a million terms are within 2e-5", "[dense][long]") {
   constexpr int kCount = 1'000'000;
   const Floats mat(4 * kCount, 0.1F);
   const Floats ones(kCount, 1);

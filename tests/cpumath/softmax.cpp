@@ -41,7 +41,7 @@ TEST_CASE("ApplySoftMaxU gives the same right bits at any address, and in place"
   ApplySoftMaxU(nullptr, nullptr, -1);
 }
 
-TEST_CASE("ApplySoftMaxU stays within a few ulps on 2^20 values", "[softmax]") {
+TEST_CASE("ApplySoftMaxU stays within a few ulps on 2^20 values", "[softmax][long]") {
   CHECK(worst_ulps(Random(2).values(1 << 20, -10, 10)) <= 6);
 }
 

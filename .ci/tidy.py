@@ -1,0 +1,66 @@
+"""Runs clang-tidy on all that build/ compiles; the kernels at the widest and narrowest level.
+
+Most of clang-tidy's time goes to the standard headers, so files with the same flags are checked in
+batches. A batch that fails, perhaps only because two files use one private name, is checked again
+file by file.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
+from pathlib import Path
+from typing import NamedTuple
+
+BATCH_SIZE = 6
+
+
+class Batch(NamedTuple):
+    flags: str
+    files: tuple[Path, ...]
+
+
+def batches() -> list[Batch]:
+    groups: dict[tuple[str, Path, str], list[Path]] = defaultdict(list)
+    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        if not re.search(
+            r"LANEMATH_LEVEL=(sse4|avx2)|/plain_avx2|cmake_pch.hxx.cxx", entry["command"]
+        ):
+            # Without the compiler, gcc's precompiled header, the output and the input.
+            flags = re.sub(r"^\S+| -include \S+cmake_pch.hxx| -o .*", "", entry["command"])
+            groups[flags, file.parent, file.suffix].append(file)
+    return [
+        Batch(flags, files)
+        for (flags, _, suffix), group in groups.items()
+        for files in batched(group, BATCH_SIZE if suffix == ".cpp" else 1)
+    ]
+
+
+def findings(file: Path, flags: str) -> str:
+    command = f"clang-tidy --quiet '{file}' -- {flags}"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+    return result.stdout + result.stderr if result.returncode else ""
+
+
+def check(batch: Batch) -> str:
+    if len(batch.files) > 1:
+        # Beside its files, so that the same .clang-tidy applies.
+        with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=batch.files[0].parent) as joined:
+            for file in batch.files:
+                print(f'#include "{file}"  // NOLINT', file=joined, flush=True)
+            if not findings(Path(joined.name), batch.flags):
+                return ""
+    return "".join(findings(file, batch.flags) for file in batch.files)
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        report = "".join(pool.map(check, batches()))
+    print(report or "clang-tidy found nothing")
+    sys.exit(1 if report else 0)
