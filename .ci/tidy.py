@@ -32,8 +32,9 @@ def batches() -> list[Batch]:
         if not re.search(
             r"LANEMATH_LEVEL=(sse4|avx2)|/plain_avx2|cmake_pch.hxx.cxx", entry["command"]
         ):
-            # Without the compiler, gcc's precompiled header, the output and the input.
-            flags = re.sub(r"^\S+| -include \S+cmake_pch.hxx| -o .*", "", entry["command"])
+            # Without the compiler, what only gcc understands, the output and the input.
+            unwanted = r"^\S+| -include \S+cmake_pch.hxx| -fno-ipa-icf| -o .*"
+            flags = re.sub(unwanted, "", entry["command"])
             groups[flags, file.parent, file.suffix].append(file)
     return [
         Batch(flags, files)

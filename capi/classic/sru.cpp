@@ -16,6 +16,7 @@ unsigned long sru_get_size(int batch, int units, int steps) {
   return __builtin_mul_overflow(bytes, 24UL * steps, &bytes) ? 0 : bytes;
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): the prototype is the original's
 int sru_inference(void* scratch, int batch, int steps, int inputs, int units, float* w_x,
                   float* w_f, float* w_r, float* w_skip, float* b_f, float* b_r, float* c_0,
                   float* x, float* h_out, bool return_sequences, int /*mode*/) {
@@ -55,3 +56,4 @@ int sru_inference(void* scratch, int batch, int steps, int inputs, int units, fl
   });
   return status == LANEMATH_OK ? 0 : -1;
 }
+// NOLINTEND(readability-non-const-parameter)

@@ -1,6 +1,7 @@
 #include "dispatch/runtime/thread_count.h"
 
 #include <omp.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -30,6 +31,13 @@ int default_limit() {
   return static_cast<int>(count);
 }
 
+// Under `ulimit -v`, the threads' stacks and working memory should leave most of it to the host.
+double threads_in_address_space() {
+  constexpr double kBytesEach = 32 << 20;
+  rlimit space{};
+  return getrlimit(RLIMIT_AS, &space) == 0 ? static_cast<double>(space.rlim_cur) / kBytesEach : 1;
+}
+
 }  // namespace
 
 void set_thread_limit(int count) { limit = count; }
@@ -57,7 +65,8 @@ std::size_t threads_worth(double microseconds) {
   constexpr double kCostOfNewThread = 100;
   const double worth = team_would_be_temporary() ? std::sqrt(microseconds / kCostOfNewThread)
                                                  : microseconds / kLeastShare;
-  return static_cast<std::size_t>(std::clamp<double>(worth, 1, thread_limit()));
+  return static_cast<std::size_t>(
+      std::clamp<double>(std::min(worth, threads_in_address_space()), 1, thread_limit()));
 }
 
 double product_microseconds(std::size_t rows, std::size_t inputs, std::size_t outputs) {

@@ -90,8 +90,8 @@ int main(int argc, char** argv) {
   if (strcmp(scenario, "inert") == 0) {
     check_inert(path);
   } else if (strcmp(scenario, "product") == 0) {
-    /* The stacks of 25 threads would take 200 MB. */
-    check_product(load(path), 1500, 25);
+    /* The stacks of 64 threads would take 512 MB. */
+    check_product(load(path), 1500, 64);
   } else if (strcmp(scenario, "reload") == 0) {
     for (int round = 0; round < 1000; ++round) {
       void* library = load(path);

@@ -12,3 +12,6 @@ foreach(language IN ITEMS c cpp)
     add_test(NAME vecopt.${language}.${real} COMMAND ${program})
   endforeach()
 endforeach()
+
+# The copy is C, whatever its name says, and clang-tidy checks the original.
+set_target_properties(vecopt_cpp_float vecopt_cpp_double PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
