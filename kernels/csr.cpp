@@ -18,7 +18,7 @@ template <class Body>
 
 void multiply(bool add, const CsrPattern& pattern, const float* w, const float* x, float* y) {
   for_each_row(pattern, [=](size_t r, int first, const int* columns, size_t n) {
-    const float sum = gather_dot(w + first, columns, x, n);
+    const float sum = long_gather_dot(w + first, columns, x, n);
     y[r] = add ? y[r] + sum : sum;
   });
 }

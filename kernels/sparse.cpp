@@ -12,7 +12,7 @@ void add_scaled(float a, const float* values, const int* index, float* dense, si
 }
 
 float dot(const float* dense, const float* values, const int* index, size_t n) {
-  return gather_dot(values, index, dense, n);
+  return long_gather_dot(values, index, dense, n);
 }
 
 void multiply(const float* x, const float* y, const int* index, float* out, size_t n) {

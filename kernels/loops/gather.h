@@ -4,6 +4,7 @@
 // width, wider vectors only add shuffles, and the hardware's gather is slower still.
 #pragma once
 
+#include "kernels/fold.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/memory.h"
 #include "kernels/simd/quads.h"
@@ -42,6 +43,14 @@ LANEMATH_INLINE float gather_dot(const float* values, const int* index, const fl
     }
   }
   return sum;
+}
+
+// The same for any length: a long sum is taken in blocks, so that its error stays small.
+LANEMATH_INLINE float long_gather_dot(const float* values, const int* index, const float* dense,
+                                      size_t n) {
+  return fold_in_blocks(n, 8 * kLongestChain, kAdd, [=](size_t begin, size_t count) {
+    return gather_dot(values + begin, index + begin, dense, count);
+  });
 }
 
 // Calls four(i) for each whole group of four entries, then one(i) for each of the rest.

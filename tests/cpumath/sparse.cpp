@@ -54,6 +54,18 @@ TEST_CASE("The sparse vector functions match the reference", "[sparse]") {
   }
 }
 
+TEST_CASE("A million indexed terms sum to within 2e-5", "[sparse][csr]") {
+  constexpr int kCount = 1'000'003;
+  const std::vector<float> vals(kCount, 0.1F);
+  std::vector<int> idx(kCount, 0);
+  idx.back() = 1;
+  const float dense[] = {1, 1000};
+  const int starts[] = {0, kCount};
+  std::vector<float> sums{DotSU(dense, vals.data(), idx.data(), kCount), 0};
+  MatMulRU(false, starts, idx.data(), vals.data(), dense, &sums[1], 1);
+  require_close(sums, std::vector(2, 100'100.2), {0, 2e-5});
+}
+
 TEST_CASE("Every update of a repeated index counts", "[sparse]") {
   for (int n = 1; n <= 20; ++n) {
     const std::vector<float> ones(n, 1);
