@@ -238,7 +238,7 @@ TEST_CASE("aitisa_softmax sums along an axis, or over everything for -1", "[aiti
   CHECK(softmax(full(kFloat, {3, 0}, 5), 0)->size == 0);
 }
 
-TEST_CASE("aitisa_softmax is stable, and treats infinities as the original does", "[aitisa]") {
+TEST_CASE("aitisa_softmax is stable, and follows the rules for infinities and NaN", "[aitisa]") {
   const auto of = [](float x, float y) {
     return values_of<float>(softmax(make<float>(kFloat, {2}, {x, y}), 0));
   };
@@ -249,7 +249,7 @@ TEST_CASE("aitisa_softmax is stable, and treats infinities as the original does"
   require_close(of(-kInfinity, 3), std::vector{0.0, 1.0}, {0, 1e-6});
   require_close(of(-kInfinity, -kInfinity), std::vector{kNan, kNan}, {0, 0});
   require_close(of(kNan, 1), std::vector{kNan, kNan}, {0, 0});
-  CHECK(std::isnan(of(kInfinity, 1)[0]));
+  require_close(of(kInfinity, 1), std::vector{kNan, kNan}, {0, 0});
 }
 
 TEST_CASE("aitisa_softmax refuses integers, bad axes and null", "[aitisa]") {
