@@ -4,7 +4,7 @@
 // width, wider vectors only add shuffles, and the hardware's gather is slower still.
 #pragma once
 
-#include "kernels/fold.h"
+#include "kernels/loops/fold.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/memory.h"
 #include "kernels/simd/quads.h"
