@@ -24,7 +24,12 @@ target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOUR
 
 get_target_property(levels lanemath_kernels LEVELS)
 foreach(level IN LISTS levels ITEMS avx512-core)
-  add_test(NAME api.${level} COMMAND api_tests)
+  # Under a sanitizer the longest tests take half of the time, so only one level runs them.
+  set(filter *)
+  if(sanitized AND NOT level STREQUAL avx2)
+    set(filter ~[long])
+  endif()
+  add_test(NAME api.${level} COMMAND api_tests ${filter})
   set_tests_properties(api.${level} PROPERTIES ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
 endforeach()
 

@@ -18,4 +18,5 @@ check() {
 }
 
 check gcc g++
-LDFLAGS=-fsanitize-link-c++-runtime check clang clang++ -DLANEMATH_FUZZ=ON -DLANEMATH_WERROR=ON
+# The C programs need the sanitizers' C++ parts, for the library's sake.
+LDFLAGS='-fsanitize-link-c++-runtime -lstdc++' check clang clang++ -DLANEMATH_FUZZ=ON -DLANEMATH_WERROR=ON
