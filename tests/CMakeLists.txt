@@ -7,7 +7,7 @@ add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
 target_compile_options(lanemath_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 if(CATCH2_V2_INCLUDE_DIR)
   target_include_directories(lanemath_test_support SYSTEM PUBLIC ${CATCH2_V2_INCLUDE_DIR})
 else()
@@ -24,13 +24,10 @@ target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOUR
 
 get_target_property(levels lanemath_kernels LEVELS)
 foreach(level IN LISTS levels ITEMS avx512-core)
-  # Under a sanitizer the longest tests take half of the time, so only one level runs them.
-  set(filter *)
-  if(sanitized AND NOT level STREQUAL avx2)
-    set(filter ~[long])
-  endif()
-  add_test(NAME api.${level} COMMAND api_tests ${filter})
-  set_tests_properties(api.${level} PROPERTIES ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
+  add_test(NAME api.${level} COMMAND api_tests ~[long])
+  add_test(NAME api.${level}.long COMMAND api_tests [long])
+  set_tests_properties(api.${level} api.${level}.long PROPERTIES
+    ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
 endforeach()
 
 # These reach what the exports hide.

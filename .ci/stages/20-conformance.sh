@@ -9,10 +9,16 @@ if [[ ! -d $recordings ]]; then
 fi
 use_conda_tools
 
-for level in baseline sse4 avx2 avx512-core avx512; do
-  echo "--- $level"
-  export LANEMATH_ISA=$level
+# replay RECORDINGS LEVEL
+replay() {
+  local recordings=$1
+  export LANEMATH_ISA=$2
   python3 "$recordings/run" build/liblanemath.so
   python3 "$recordings/run" build/libCpuMathNative.so "$recordings/cpumath.jsonl"
   python3 tests/conformance/replay_sru_models.py build/liblanemath.so "$recordings/sru_models"
-done
+}
+export -f replay
+
+# shellcheck disable=SC2016
+printf '%s\n' baseline sse4 avx2 avx512-core avx512 | xargs --max-args=1 --max-procs="$(nproc)" \
+  bash -euo pipefail -c 'replay "$0" "$1" | sed "s/^/$1: /"' "$recordings"

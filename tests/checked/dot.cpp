@@ -79,7 +79,7 @@ TEST_CASE("dot is exact on both sides of its limits for small products", "[dot]"
   }
 }
 
-TEST_CASE("dot is exact across the edges of its blocks", "[dot]") {
+TEST_CASE("dot is exact across the edges of its blocks", "[dot][long]") {
   Random random(3);
   const ScopedThreads threads(GENERATE(1, 3));
   for (const Sizes sizes : {Sizes{53, 35, 530}, Sizes{3, 515, 130}, Sizes{300, 2, 290},
