@@ -20,12 +20,18 @@ cmake -S "$here/consumer" -B consumer -DCMAKE_PREFIX_PATH="$work/moved" --log-le
 cmake --build consumer
 consumer/classify_sru "$model"
 
-echo "--- pkg-config, with the manual's program"
-# shellcheck disable=SC2016
-sed -n '/^```c$/,/^```$/{/^```/!p}' "$here/../../docs/c.md" >first.c
+echo "--- pkg-config, with the manual's programs"
 read -ra flags < <(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs lanemath)
-"$CC" -std=c99 -Wall -Wextra -pedantic -Werror first.c "${flags[@]}" -o first
-LD_LIBRARY_PATH=$libdir ./first | grep -F 'softmax: 0.119 0.881'
+
+# run_program_in PAGE
+run_program_in() {
+  # shellcheck disable=SC2016
+  sed -n '/^```c$/,/^```$/{/^```/!p}' "$here/../../$1" >program.c
+  "$CC" -std=c99 -Wall -Wextra -pedantic -Werror program.c "${flags[@]}" -o program
+  LD_LIBRARY_PATH=$libdir ./program
+}
+run_program_in README.md | grep '^14, computed at level'
+run_program_in docs/c.md | grep -F 'softmax: 0.119 0.881'
 
 echo "--- dlopen"
 consumer/train_mlp "$libdir/liblanemath.so.1"

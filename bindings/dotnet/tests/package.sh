@@ -43,7 +43,10 @@ grep -q ': 888[1-5] of 10000 right' accuracy.txt
 
 echo "--- The manual's snippets, which should print what they say"
 cp example/Classify.csproj docs/Docs.csproj
-awk '/^```/ { inside = /csharp/; next } inside' "$root/docs/dotnet.md" >docs/Program.cs
-build_app docs -p:RunAnalyzers=false
-dotnet docs/out/Docs.dll >printed.txt
-grep -oP '// prints \K.*' docs/Program.cs | diff - printed.txt
+mkdir examples && ln -s "$root/examples/models" examples
+for page in README.md docs/dotnet.md; do
+  awk '/^```/ { inside = /csharp/; next } inside' "$root/$page" >docs/Program.cs
+  build_app docs -p:RunAnalyzers=false
+  dotnet docs/out/Docs.dll >printed.txt
+  grep -oP '// prints \K.*' docs/Program.cs | diff - printed.txt
+done

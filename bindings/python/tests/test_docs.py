@@ -8,9 +8,10 @@ from support import ROOT, TRAINED, run_python
 IMAGES = Path(os.environ.get("FASHION_MNIST_DIR", "/usr/share/datasets/fashion-mnist"))
 
 
-def test_the_pages_snippets(monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_pages_snippets(monkeypatch, page):
     monkeypatch.chdir(ROOT)
-    snippets = re.findall(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.DOTALL)
+    snippets = re.findall(r"```python\n(.*?)```", Path(page).read_text(), re.DOTALL)
     assert snippets
     exec("\n".join(snippets), {})
 
