@@ -20,6 +20,7 @@ struct AllRows {
   Rows<const T> a;
   const T* x;
 
+  [[nodiscard]] Rows<const T> matrix() const { return a; }
   [[nodiscard]] const T* row(size_t k) const { return a.data + k * a.stride; }
   [[nodiscard]] T factor(size_t k) const { return x[k]; }
   [[nodiscard]] AllRows from(size_t k, size_t c) const { return {{row(k) + c, a.stride}, x + k}; }
@@ -30,6 +31,7 @@ struct SlotRows {
   AllRows<float> all;
   Slots slots;
 
+  [[nodiscard]] Rows<const float> matrix() const { return all.a; }
   [[nodiscard]] const float* row(size_t k) const { return all.row(slot(slots, k)); }
   [[nodiscard]] float factor(size_t k) const { return all.factor(slot(slots, k)); }
   [[nodiscard]] SlotRows from(size_t k, size_t c) const {

@@ -26,7 +26,7 @@ void step_part(const UpdateRule<T>& rule, StepArrays<T> arrays, std::size_t firs
 
 template <class T>
 std::size_t threads_for(const UpdateRule<T>& rule, std::size_t elements) {
-  constexpr double kBytesPerMicrosecond = 100e3;
+  constexpr double kBytesPerMicrosecond = 45e3;
   const double bytes = static_cast<double>(elements) * sizeof(T) * (2 + rule.states);
   return threads_worth(bytes / kBytesPerMicrosecond);
 }

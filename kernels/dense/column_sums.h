@@ -1,6 +1,6 @@
 // y = alpha * (a weighted sum of rows) + beta * y: the product with a matrix's transpose. `Terms`
-// says which rows and weights those are, through row(k) and factor(k); from(k, c) leaves out the
-// first k terms and c columns.
+// says which rows of its matrix() and which weights those are, through row(k) and factor(k);
+// from(k, c) leaves out the first k terms and c columns.
 //
 // A group of rows is summed by itself before it joins the total. That hides the latency of the
 // multiply-adds, and shortens the chain of roundings. It has one row from each band.
@@ -111,10 +111,10 @@ template <class T, class Terms>
     sum_narrow_columns(terms, count, out, vector(0), vector(1), last);
   } else if (columns <= 4 * kLanes<T>) {
     sum_narrow_columns(terms, count, out, vector(0), vector(1), vector(2), last);
-  } else if (count * columns * sizeof(T) <= kLargestL2) {
-    sum_wide_columns<Source::near>(terms, count, columns, out);
-  } else {
+  } else if (counts_as_far(terms.matrix(), count * columns * sizeof(T))) {
     sum_wide_columns<Source::far>(terms, count, columns, out);
+  } else {
+    sum_wide_columns<Source::near>(terms, count, columns, out);
   }
 }
 

@@ -101,12 +101,12 @@ template <size_t columns, class T>
 template <class T>
 void multiply_matrix_vector(Rows<const T> a, size_t rows, size_t columns, const T* x, T* y, T alpha,
                             T beta) {
-  if constexpr (kLanes < T >> 4) {
+  if constexpr (4 < kLanes<T>) {
     if (columns == 4 && a.stride == 4) {
       return multiply_short_rows<4>(a.data, rows, x, y, alpha, beta);
     }
   }
-  if constexpr (kLanes < T >> 8) {
+  if constexpr (8 < kLanes<T>) {
     if (columns == 8 && a.stride == 8) {
       return multiply_short_rows<8>(a.data, rows, x, y, alpha, beta);
     }
@@ -117,10 +117,10 @@ void multiply_matrix_vector(Rows<const T> a, size_t rows, size_t columns, const 
   } else if (row_bytes <= 128 || rows * row_bytes <= kSmallestL1) {
     // Here bands would not repay the separate store of each sum.
     multiply_in_tiles<kTallestTile<T>>(a, rows, columns, x, y, alpha, beta);
-  } else if (rows * row_bytes <= kLargestL2) {
-    multiply_in_bands<Source::near>(a, rows, columns, x, y, alpha, beta);
-  } else {
+  } else if (counts_as_far(a, rows * row_bytes)) {
     multiply_in_bands<Source::far>(a, rows, columns, x, y, alpha, beta);
+  } else {
+    multiply_in_bands<Source::near>(a, rows, columns, x, y, alpha, beta);
   }
 }
 

@@ -5,6 +5,7 @@
 // confuse them, and come from L2 at little more than half the speed.
 #pragma once
 
+#include "kernels/arguments/strided.h"
 #include "kernels/simd/memory.h"
 
 namespace lanemath::LANEMATH_LEVEL {
@@ -15,6 +16,15 @@ inline constexpr size_t kLargestL2 = size_t{2} << 20;
 
 // Software prefetch gains up to a fifth from beyond L2, and loses as much from within it.
 enum class Source { near, far };
+
+// With 64-byte vectors, every load from a misaligned row straddles two cache lines. Intel's cores
+// wait for such loads from L2 almost one by one, so there the prefetch gains a third.
+template <class T>
+LANEMATH_INLINE bool counts_as_far(Rows<const T> a, size_t bytes) {
+  const bool straddles =
+      kVectorBytes == 64 && (reinterpret_cast<uintptr_t>(a.data) | a.stride * sizeof(T)) % 64 != 0;
+  return bytes > (straddles ? kSmallestL1 : kLargestL2);
+}
 
 // How many bands. Narrower vectors need more to cover the latency of their multiply-adds.
 template <Source source>
