@@ -35,6 +35,13 @@ template <Floats (*take)(Floats, Floats), const auto& combine = kAdd>
                         [=](Floats sum, auto at) { return take(sum, mean - at.load(x)); });
 }
 
+// The subtraction is given to the multipliers, since on AMD the sum alone fills the adders.
+[[gnu::flatten]] float sum_abs_deviations(float mean, const float* x, size_t n) {
+  return fold<float, 8>(n, x, kAdd, [=](Floats sum, auto at) {
+    return add_abs(sum, mul_add(broadcast(-1.0F), at.load(x), broadcast(mean)));
+  });
+}
+
 [[gnu::flatten]] float squared_distance(const float* x, const float* y, size_t n) {
   return fold<float, 4>(
       n, x, kAdd, [=](Floats sum, auto at) { return add_square(sum, at.load(x) - at.load(y)); });
@@ -60,7 +67,7 @@ ReduceKernels table<ReduceKernels, kLevel>(Extensions /*unused*/) {
       .sum_abs = of_values<add_abs>,
       .max_abs = of_values<keep_max_abs, kLargerMagnitude>,
       .sum_squared_deviations = of_deviations<add_square>,
-      .sum_abs_deviations = of_deviations<add_abs>,
+      .sum_abs_deviations = sum_abs_deviations,
       .max_abs_deviation = of_deviations<keep_max_abs, kLargerMagnitude>,
       .squared_distance = squared_distance,
       .dot_in_double = dot_in_double,
