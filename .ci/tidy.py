@@ -17,7 +17,7 @@ from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
-BATCH_SIZE = 6
+BATCH_SIZE = 8
 
 
 class Batch(NamedTuple):

@@ -18,7 +18,7 @@ void activation(const char* family, const char* name, int n, Address address) {
       .python("activation", "torch");
 }
 
-void add_cases() {
+void add_activation_family() {
   for (const char* name : {"ApplySigmoidA", "ApplyTanhA", "ApplySoftRectifiedLinearU",
                            "ApplyRectifiedLinearA", "ApplyBoundedRectifiedLinearA", "ApplySqrtA",
                            "ApplySquareA", "ApplyAbsA", "ApplySoftMaxU"}) {
@@ -27,7 +27,7 @@ void add_cases() {
   }
 }
 
-const Registration registration(add_cases);
+const Registration activation_registration(add_activation_family);
 
 }  // namespace
 }  // namespace bench

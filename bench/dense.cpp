@@ -47,7 +47,7 @@ void add_vector_cases(int n, int skew) {
       });
 }
 
-struct Shape {
+struct MatrixShape {
   int rows;
   int cols;
   Address address = Address::aligned;
@@ -55,7 +55,7 @@ struct Shape {
 
 // A matrix, with a vector as long as its columns and one as long as its rows.
 struct Matrix {
-  Matrix(Trial& trial, Shape shape)
+  Matrix(Trial& trial, MatrixShape shape)
       : a(trial.random(static_cast<size_t>(shape.rows) * shape.cols, shape.address)),
         down(trial.random(shape.rows, shape.address)),
         across(trial.random(shape.cols, shape.address)) {}
@@ -65,7 +65,7 @@ struct Matrix {
   float* across;
 };
 
-Race& add_matrix_case(const std::string& operation, Shape shape) {
+Race& add_matrix_case(const std::string& operation, MatrixShape shape) {
   const double elements = static_cast<double>(shape.rows) * shape.cols;
   return add({.family = "dense",
               .operation = operation + (shape.address == Address::odd ? " odd" : ""),
@@ -74,7 +74,7 @@ Race& add_matrix_case(const std::string& operation, Shape shape) {
               .demands = {reading(4 * elements)}});
 }
 
-void add_matrix_cases(Shape shape) {
+void add_matrix_cases(MatrixShape shape) {
   const int rows = shape.rows;
   const int cols = shape.cols;
   add_matrix_case("MatMulA", shape)
@@ -119,30 +119,30 @@ void add_matrix_cases(Shape shape) {
       });
 }
 
-void add_cases() {
+void add_dense_family() {
   for (const int n : {12, 37, 100, 300, 1000, 4096, 65536, 1 << 20}) add_vector_cases(n, 0);
   for (const int n : {1000, 65536}) add_vector_cases(n, 6);
 
   constexpr Address kOdd = Address::odd;
-  for (const Shape shape : {Shape{12, 20},
-                            {12, 128},
-                            {64, 64},
-                            {1000, 8},
-                            {100, 300},
-                            {128, 784},
-                            {256, 256},
-                            {768, 200},
-                            {1024, 1024},
-                            {36, 52, kOdd},
-                            {64, 128, kOdd},
-                            {300, 200, kOdd},
-                            {256, 512, kOdd},
-                            {1000, 1000, kOdd}}) {
+  for (const MatrixShape shape : {MatrixShape{12, 20},
+                                  {12, 128},
+                                  {64, 64},
+                                  {1000, 8},
+                                  {100, 300},
+                                  {128, 784},
+                                  {256, 256},
+                                  {768, 200},
+                                  {1024, 1024},
+                                  {36, 52, kOdd},
+                                  {64, 128, kOdd},
+                                  {300, 200, kOdd},
+                                  {256, 512, kOdd},
+                                  {1000, 1000, kOdd}}) {
     add_matrix_cases(shape);
   }
 }
 
-const Registration registration(add_cases);
+const Registration dense_registration(add_dense_family);
 
 }  // namespace
 }  // namespace bench

@@ -92,7 +92,7 @@ void tensors(const char* name, lanemath_dtype type, int64_t batch, Problem p) {
       .python("dot", "numpy");
 }
 
-void add_cases() {
+void add_dot_family() {
   for (const int n : {8, 13, 16, 24, 32, 50, 64}) {
     both_types("dot-small", {n, n, n});
     both_types("dot-small", {n, n, n, false, true});
@@ -127,7 +127,7 @@ void add_cases() {
   tensors<float>("float32", LANEMATH_FLOAT32, 7, {37, 41, 100});
 }
 
-const Registration registration(add_cases);
+const Registration dot_registration(add_dot_family);
 
 }  // namespace
 }  // namespace bench

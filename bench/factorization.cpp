@@ -57,14 +57,14 @@ void race(int fields, int dim, int n) {
       .plain(train);
 }
 
-void add_cases() {
+void add_factorization_family() {
   race(1, 20, 9);
   race(3, 20, 30);
   race(10, 8, 10);
   race(39, 4, 39);
 }
 
-const Registration registration(add_cases);
+const Registration factorization_registration(add_factorization_family);
 
 }  // namespace
 }  // namespace bench

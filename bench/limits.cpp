@@ -29,7 +29,7 @@ void add_bandwidth(const char* operation, const char* probe, size_t footprint) {
       });
 }
 
-void add_cases() {
+void add_limits_family() {
   add_arithmetic("fma-f32", "probe_f32");
   add_arithmetic("fma-bf16", "probe_bf16");
   add_arithmetic("fma-int8", "probe_int8");
@@ -44,7 +44,7 @@ void add_cases() {
   add_bandwidth("read-memory", "probe_read", std::clamp(4 * l3, 256 * kMebibyte, 1024 * kMebibyte));
 }
 
-const Registration registration(add_cases);
+const Registration limits_registration(add_limits_family);
 
 }  // namespace
 }  // namespace bench

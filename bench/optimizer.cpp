@@ -65,7 +65,7 @@ void step_rows(int height, int width, int count, int threads) {
       .python("optimizer", "torch");
 }
 
-void add_cases() {
+void add_optimizer_family() {
   for (const int threads : {1, 2}) {
     for (const int n : {65536, 1 << 20}) step("adam", "Adam", LANEMATH_ADAM, 1, n, threads);
     step("optimizer", "AdamW", LANEMATH_ADAMW, 1, 150'001, threads);
@@ -80,7 +80,7 @@ void add_cases() {
   }
 }
 
-const Registration registration(add_cases);
+const Registration optimizer_registration(add_optimizer_family);
 
 }  // namespace
 }  // namespace bench

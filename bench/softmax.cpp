@@ -8,7 +8,7 @@
 namespace bench {
 namespace {
 
-struct Problem {
+struct SoftmaxProblem {
   int64_t rows;
   int64_t columns;
   int32_t axis;
@@ -17,7 +17,7 @@ struct Problem {
 
 // The operation's name, such as log_softmax-f64-axis0, tells the Python contender what to do.
 template <class T>
-void softmax(const char* family, Problem problem, int threads, Address address) {
+void softmax(const char* family, SoftmaxProblem problem, int threads, Address address) {
   constexpr bool kIsFloat = std::is_same_v<T, float>;
   const std::string function = problem.logarithm ? "log_softmax" : "softmax";
   const std::array shape{problem.rows, problem.columns};
@@ -39,27 +39,27 @@ void softmax(const char* family, Problem problem, int threads, Address address) 
       .python("softmax", "torch");
 }
 
-void add_cases() {
-  for (const Problem problem :
-       {Problem{1024, 1024, 1}, {1024, 1024, 0}, {10000, 10, 1}, {64, 32000, 1}}) {
+void add_softmax_family() {
+  for (const SoftmaxProblem problem :
+       {SoftmaxProblem{1024, 1024, 1}, {1024, 1024, 0}, {10000, 10, 1}, {64, 32000, 1}}) {
     softmax<float>("softmax", problem, 1, Address::aligned);
     softmax<float>("softmax", problem, 2, Address::aligned);
   }
-  for (const Problem problem : {Problem{30000, 3, 1},
-                                {3000, 37, 1},
-                                {1500, 77, 1},
-                                {600, 197, 1},
-                                {21, 5003, 0},
-                                {5003, 21, 0},
-                                {1, 1000003, 1},
-                                {300, 1000, 1, true},
-                                {300, 1000, 0, true}}) {
+  for (const SoftmaxProblem problem : {SoftmaxProblem{30000, 3, 1},
+                                       {3000, 37, 1},
+                                       {1500, 77, 1},
+                                       {600, 197, 1},
+                                       {21, 5003, 0},
+                                       {5003, 21, 0},
+                                       {1, 1000003, 1},
+                                       {300, 1000, 1, true},
+                                       {300, 1000, 0, true}}) {
     softmax<float>("softmax-odd", problem, 1, Address::odd);
     softmax<double>("softmax-odd", problem, 1, Address::odd);
   }
 }
 
-const Registration registration(add_cases);
+const Registration softmax_registration(add_softmax_family);
 
 }  // namespace
 }  // namespace bench

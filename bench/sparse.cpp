@@ -47,7 +47,7 @@ void add_vector_case(const char* operation, int rows, int n, Prepare prepare) {
   add({.family = "sparse", .operation = operation, .sizes = {rows, n}}).classic(body).plain(body);
 }
 
-void add_vector_cases(int rows, int n) {
+void add_sparse_vector_cases(int rows, int n) {
   add_vector_case("DotSU", rows, n, [=](Trial& trial) {
     return [=, f = LOOKUP(trial, DotSU)](auto vals, auto idx, auto x) { f(x, vals, idx, n); };
   });
@@ -102,14 +102,14 @@ void add_csr_cases(int rows, int n) {
   });
 }
 
-void add_cases() {
+void add_sparse_family() {
   for (const int n : {9, 14, 39, 190, 1000}) {
-    add_vector_cases(8, n);
+    add_sparse_vector_cases(8, n);
     add_csr_cases(200, n);
   }
 }
 
-const Registration registration(add_cases);
+const Registration sparse_registration(add_sparse_family);
 
 }  // namespace
 }  // namespace bench

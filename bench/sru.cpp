@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-struct Shape {
+struct SruShape {
   int steps;
   int batch;
   int inputs;
@@ -28,21 +28,21 @@ struct Shape {
   [[nodiscard]] double flops() const { return 2.0 * rows() * inputs * columns(); }
 };
 
-constexpr std::array<Shape, 6> kGrid{{{1, 1, 1024, 1024},
-                                      {32, 1, 512, 512},
-                                      {128, 1, 512, 512},
-                                      {64, 8, 256, 256},
-                                      {32, 32, 512, 512},
-                                      {50, 64, 1024, 1024}}};
+constexpr std::array<SruShape, 6> kGrid{{{1, 1, 1024, 1024},
+                                         {32, 1, 512, 512},
+                                         {128, 1, 512, 512},
+                                         {64, 8, 256, 256},
+                                         {32, 32, 512, 512},
+                                         {50, 64, 1024, 1024}}};
 
-constexpr std::array<Shape, 8> kOffGrid{{{1, 2, 768, 768},
-                                         {75, 1, 300, 300},
-                                         {50, 2, 200, 200},
-                                         {35, 3, 300, 300},
-                                         {20, 6, 768, 768},
-                                         {25, 40, 200, 200},
-                                         {30, 6, 300, 768},
-                                         {10, 40, 768, 200}}};
+constexpr std::array<SruShape, 8> kOffGrid{{{1, 2, 768, 768},
+                                            {75, 1, 300, 300},
+                                            {50, 2, 200, 200},
+                                            {35, 3, 300, 300},
+                                            {20, 6, 768, 768},
+                                            {25, 40, 200, 200},
+                                            {30, 6, 300, 768},
+                                            {10, 40, 768, 200}}};
 
 struct Format {
   std::string name;
@@ -58,12 +58,12 @@ std::array<Format, 3> formats() {
 }
 
 // Scaled so that the gates are neither flat nor saturated.
-float* random_weights(Trial& trial, Shape shape, size_t count, Address address) {
+float* random_weights(Trial& trial, SruShape shape, size_t count, Address address) {
   const double bound = std::sqrt(3.0 / shape.inputs);
   return trial.random(count, address, -bound, bound);
 }
 
-void measure_classic(Trial& trial, Shape shape, Address address) {
+void measure_classic(Trial& trial, SruShape shape, Address address) {
   const auto inference = LOOKUP(trial, sru_inference);
   const size_t bytes = LOOKUP(trial, sru_get_size)(shape.batch, shape.units, shape.steps);
   float* scratch = trial.zeros(bytes / sizeof(float), address);
@@ -90,7 +90,7 @@ void check(Trial& trial, lanemath_status status) {
 
 using Model = std::unique_ptr<lanemath_sru, decltype(&lanemath_sru_destroy)>;
 
-Model random_layer(Trial& trial, Shape shape, lanemath_precision precision) {
+Model random_layer(Trial& trial, SruShape shape, lanemath_precision precision) {
   const auto create = LOOKUP(trial, lanemath_sru_create);
   const std::array<int64_t, 2> matrix{shape.inputs, shape.columns()};
   const int64_t gates = int64_t{2} * shape.units;
@@ -115,7 +115,7 @@ Model random_layer(Trial& trial, Shape shape, lanemath_precision precision) {
 }
 
 // Each call goes on from the state that the last one left.
-void measure_packed(Trial& trial, Shape shape, lanemath_precision precision, Address address) {
+void measure_packed(Trial& trial, SruShape shape, lanemath_precision precision, Address address) {
   const Model model = random_layer(trial, shape, precision);
   float* state = trial.random(shape.state(), address);
   lanemath_sru_io io{.struct_size = sizeof(io),
@@ -134,7 +134,7 @@ void measure_packed(Trial& trial, Shape shape, lanemath_precision precision, Add
 
 // The peers get aligned arrays, and whichever layout suits them.
 struct Product {
-  Product(Trial& trial, Shape shape)
+  Product(Trial& trial, SruShape shape)
       : m(shape.rows()),
         n(shape.columns()),
         k(shape.inputs),
@@ -169,7 +169,7 @@ void measure_onednn_sgemm(Trial& trial, const Product& p) {
   trial.measure([&] { sgemm('N', 'N', p.m, p.n, p.k, 1, p.x, p.k, p.w, p.n, 0, p.y, p.n); });
 }
 
-Case describe(const std::string& family, const Format& format, Shape shape, int threads) {
+Case describe(const std::string& family, const Format& format, SruShape shape, int threads) {
   Demand weights = reading(format.weight_bytes * static_cast<double>(shape.weights()) / threads);
   weights.amount *= threads;
   return {.family = family,
@@ -180,7 +180,7 @@ Case describe(const std::string& family, const Format& format, Shape shape, int 
           .demands = {{"fma-" + format.name, shape.flops()}, weights}};
 }
 
-void add_shape(const std::string& set, Shape shape, int threads, Address address) {
+void add_shape(const std::string& set, SruShape shape, int threads, Address address) {
   const std::string bare_f32 = "bare-f32-" + set;
   for (const Format& format : formats()) {
     const std::string suffix = format.name + "-" + set;
@@ -208,7 +208,7 @@ void add_shape(const std::string& set, Shape shape, int threads, Address address
 }
 
 void add_streaming_step(int units) {
-  const Shape shape{1, 1, units, units};
+  const SruShape shape{1, 1, units, units};
   for (const Format& format : formats()) {
     add(describe("sru-step", format, shape, 1)).lanemath([=](Trial& trial) {
       measure_packed(trial, shape, format.option, Address::aligned);
@@ -218,7 +218,7 @@ void add_streaming_step(int units) {
 
 // So small a layer that the difference between the two is what Python adds to a call.
 void add_call_overhead() {
-  const Shape shape{1, 1, 16, 16};
+  const SruShape shape{1, 1, 16, 16};
   Case call{.family = "sru-call-c", .operation = "from C", .sizes = {1, 1, 16, 16}};
   add(call).lanemath([=](Trial& trial) {
     measure_packed(trial, shape, LANEMATH_PRECISION_F32, Address::aligned);
@@ -228,16 +228,16 @@ void add_call_overhead() {
   add(call).python("sru_layer", "lanemath");
 }
 
-void add_cases() {
+void add_sru_family() {
   for (const int threads : {1, 2}) {
-    for (const Shape shape : kGrid) add_shape("grid", shape, threads, Address::aligned);
-    for (const Shape shape : kOffGrid) add_shape("odd", shape, threads, Address::odd);
+    for (const SruShape shape : kGrid) add_shape("grid", shape, threads, Address::aligned);
+    for (const SruShape shape : kOffGrid) add_shape("odd", shape, threads, Address::odd);
   }
   for (const int units : {128, 256, 512, 1024}) add_streaming_step(units);
   add_call_overhead();
 }
 
-const Registration registration(add_cases);
+const Registration sru_registration(add_sru_family);
 
 }  // namespace
 }  // namespace bench

@@ -84,7 +84,7 @@ void adadelta_partial(int rows, int entries, int columns) {
       .plain(body);
 }
 
-void add_cases() {
+void add_update_family() {
   for (const int n : {9, 16, 31, 100, 1000, 2048}) sdca(n);
   for (const int n : {9, 14, 40, 190, 1000}) sdca_sparse(n);
   adadelta_csr(1, 9);
@@ -96,7 +96,7 @@ void add_cases() {
   adadelta_partial(100, 40, 1024);
 }
 
-const Registration registration(add_cases);
+const Registration update_registration(add_update_family);
 
 }  // namespace
 }  // namespace bench

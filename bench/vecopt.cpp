@@ -29,7 +29,7 @@ void race(const char* name, int n, Prepare prepare) {
   add({.family = "vecopt", .operation = name, .sizes = {n}}).classic(body).plain(body);
 }
 
-void add_cases() {
+void add_vecopt_family() {
   for (const int n : {9, 50, 100, 300, 1000}) {
     race("lib_sgd", n, [n](Trial& trial) {
       return [n, sgd = LOOKUP(trial, lib_sgd_avx)](float* grad, float* /*state*/, float* vec) {
@@ -52,7 +52,7 @@ void add_cases() {
   }
 }
 
-const Registration registration(add_cases);
+const Registration vecopt_registration(add_vecopt_family);
 
 }  // namespace
 }  // namespace bench

@@ -47,7 +47,7 @@ void add_export(const char* name, Traffic traffic) {
       .classic([=](Trial& trial) { measure_export(trial, trial.find<Function>(name)); });
 }
 
-void add_cases() {
+void add_vector_family() {
   add_export<decltype(AddScalarU)>("AddScalarU", {1, 1});
   add_export<decltype(Scale)>("Scale", {1, 1});
   add_export<decltype(ScaleSrcU)>("ScaleSrcU", {1, 1});
@@ -68,7 +68,7 @@ void add_cases() {
   add_export<decltype(Dist2)>("Dist2", {2, 0});
 }
 
-const Registration registration(add_cases);
+const Registration vector_registration(add_vector_family);
 
 }  // namespace
 }  // namespace bench

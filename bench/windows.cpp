@@ -15,7 +15,7 @@ using lanemath::test::Order;
 
 constexpr int kKernels = 8;
 
-struct Operands {
+struct WindowOperands {
   const int* kernel_at;
   const int* base;
   const int* window_at;  // null without padding
@@ -28,7 +28,7 @@ struct Operands {
   float* by_output;
 };
 
-using Run = void (*)(Trial&, const Operands&);
+using Run = void (*)(Trial&, const WindowOperands&);
 
 std::string order_suffix(const LayerShape& shape) {
   const bool outputs_last = shape.output_order == Order::channel_last;
@@ -57,17 +57,17 @@ void add_case(const std::string& family, const std::string& operation, const Lay
 }
 
 void add_plain_convolution(const LayerShape& shape) {
-  add_case("convolution", "MatMulCU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "MatMulCU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MatMulCU)] {
       f(false, o.kernel_at, o.base, o.windows, o.w, o.image, o.by_output, o.rows);
     });
   });
-  add_case("convolution", "MatMulTranCU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "MatMulTranCU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MatMulTranCU)] {
       f(false, o.kernel_at, o.base, o.windows, o.w, o.by_output, o.gradient, o.pixels, o.rows);
     });
   });
-  add_case("convolution", "AddXYTranCU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "AddXYTranCU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, AddXYTranCU)] {
       f(0.5F, o.by_output, o.image, o.kernel_at, o.base, o.windows, o.w, o.rows);
     });
@@ -75,18 +75,18 @@ void add_plain_convolution(const LayerShape& shape) {
 }
 
 void add_padded_convolution(const LayerShape& shape) {
-  add_case("convolution", "MatMulDU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "MatMulDU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MatMulDU)] {
       f(false, o.kernel_at, o.base, o.window_at, o.windows, o.w, o.image, o.by_output, o.rows);
     });
   });
-  add_case("convolution", "MatMulTranDU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "MatMulTranDU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MatMulTranDU)] {
       f(false, o.kernel_at, o.base, o.window_at, o.windows, o.w, o.by_output, o.gradient, o.pixels,
         o.rows);
     });
   });
-  add_case("convolution", "AddXYTranDU", shape, [](Trial& trial, const Operands& o) {
+  add_case("convolution", "AddXYTranDU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, AddXYTranDU)] {
       f(0.5F, o.by_output, o.image, o.kernel_at, o.base, o.window_at, o.windows, o.w, o.rows);
     });
@@ -108,22 +108,22 @@ void add_pooling(int channels, int side, int window, int stride, int padding,
                  Order order = Order::channel_major) {
   const LayerShape shape{
       {channels, side, side}, {1, window, window}, stride, {0, padding, padding}, 0, order, order};
-  add_case("pooling", "MeanU", shape, [](Trial& trial, const Operands& o) {
+  add_case("pooling", "MeanU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MeanU)] {
       f(false, o.base, o.window_at, o.windows, o.image, o.by_output, o.rows);
     });
   });
-  add_case("pooling", "MaxU", shape, [](Trial& trial, const Operands& o) {
+  add_case("pooling", "MaxU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MaxU)] {
       f(false, o.base, o.window_at, o.windows, o.image, o.by_output, o.rows);
     });
   });
-  add_case("pooling", "MeanBackU", shape, [](Trial& trial, const Operands& o) {
+  add_case("pooling", "MeanBackU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MeanBackU)] {
       f(false, o.base, o.window_at, o.windows, o.by_output, o.gradient, o.pixels, o.rows);
     });
   });
-  add_case("pooling", "MaxBackU", shape, [](Trial& trial, const Operands& o) {
+  add_case("pooling", "MaxBackU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, MaxBackU)] {
       f(false, o.base, o.window_at, o.windows, o.by_output, o.gradient, o.image, o.pixels, o.rows);
     });
@@ -140,12 +140,12 @@ void add_normalization(int channels, int side, int window, int depth,
                          0,
                          order,
                          order};
-  add_case("normalization", "RespNormU", shape, [](Trial& trial, const Operands& o) {
+  add_case("normalization", "RespNormU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, RespNormU)] {
       f(false, 0.1F, 0.75F, true, 2, o.base, o.window_at, o.windows, o.image, o.by_output, o.rows);
     });
   });
-  add_case("normalization", "RespNormBackU", shape, [](Trial& trial, const Operands& o) {
+  add_case("normalization", "RespNormBackU", shape, [](Trial& trial, const WindowOperands& o) {
     trial.measure([&, f = LOOKUP(trial, RespNormBackU)] {
       f(false, 0.1F, 0.75F, true, 2, o.base, o.window_at, o.windows, o.by_output, o.gradient,
         o.image, o.pixels, o.rows);
@@ -153,7 +153,7 @@ void add_normalization(int channels, int side, int window, int depth,
   });
 }
 
-void add_cases() {
+void add_windows_family() {
   for (const int window : {3, 5}) {
     for (const int padding : {0, window / 2}) {
       add_convolution(1, 28, window, 1, padding);
@@ -189,7 +189,7 @@ void add_cases() {
   add_normalization(32, 28, 1, 5, Order::channel_last);
 }
 
-const Registration registration(add_cases);
+const Registration windows_registration(add_windows_family);
 
 }  // namespace
 }  // namespace bench

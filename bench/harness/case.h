@@ -80,7 +80,7 @@ std::deque<Race>& races();
 
 Race& add(Case subject);
 
-// A file adds its cases with `const Registration registration(add_cases);`.
+// A file adds its cases with `const Registration dot_registration(add_dot_family);`.
 struct Registration {
   explicit Registration(void (*add_cases)()) { add_cases(); }
 };

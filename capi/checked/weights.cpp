@@ -7,9 +7,9 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
-#include "dispatch/weights/element_types.h"
 #include "dispatch/weights/quoted.h"
 #include "dispatch/weights/safetensors.h"
+#include "dispatch/weights/stored_types.h"
 
 using namespace lanemath;
 
@@ -32,7 +32,7 @@ std::vector<int64_t> copy_strides(const StoredTensor& tensor, const int64_t* str
 
 StoredTensor borrow(const char* name, const lanemath_tensor& view) {
   const Quoted quoted{name};
-  require(view.dtype >= 0 && std::cmp_less(view.dtype, element_types().size()), "tensor ", quoted,
+  require(view.dtype >= 0 && std::cmp_less(view.dtype, stored_types().size()), "tensor ", quoted,
           " has dtype ", view.dtype, "; expected a lanemath_dtype");
   require(view.rank >= 0 && view.rank <= LANEMATH_MAX_RANK, "tensor ", quoted, " has rank ",
           view.rank, "; expected 0 to ", kMaxStoredRank);
@@ -40,7 +40,7 @@ StoredTensor borrow(const char* name, const lanemath_tensor& view) {
 
   StoredTensor tensor;
   tensor.name = name;
-  tensor.dtype = element_types()[static_cast<std::size_t>(view.dtype)].name;
+  tensor.dtype = stored_types()[static_cast<std::size_t>(view.dtype)].name;
   tensor.shape.assign(view.shape, view.shape + view.rank);
   const std::optional<std::size_t> count = element_count(tensor.shape);
   if (!count) {

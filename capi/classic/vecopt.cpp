@@ -13,8 +13,8 @@ using namespace lanemath;
 
 namespace {
 
-constexpr const auto& kFloat = kernels<VecoptKernels<float>>;
-constexpr const auto& kDouble = kernels<VecoptKernels<double>>;
+constexpr const auto& kFloatSteps = kernels<VecoptKernels<float>>;
+constexpr const auto& kDoubleSteps = kernels<VecoptKernels<double>>;
 
 // An empty row still counts a step, but a negative length does not say where the counters are.
 template <class T>
@@ -26,9 +26,9 @@ void adam(int n, T g, const T* grad, T* state, T* vec) {
 
 }  // namespace
 
-void lib_xsq_seq(int n, float* x, float* y) { kFloat.square(exact(n), x, y); }
-void lib_xsq_avx(int n, float* x, float* y) { kFloat.square(exact(n), x, y); }
-void lib_xsq_f64(int n, double* x, double* y) { kDouble.square(exact(n), x, y); }
+void lib_xsq_seq(int n, float* x, float* y) { kFloatSteps.square(exact(n), x, y); }
+void lib_xsq_avx(int n, float* x, float* y) { kFloatSteps.square(exact(n), x, y); }
+void lib_xsq_f64(int n, double* x, double* y) { kDoubleSteps.square(exact(n), x, y); }
 
 void lib_sgd_avx(int n, float alpha, float* grad, float* vec) {
   kernels<ScaleKernels<float>>.add_scaled(alpha, grad, vec, vec, exact(n));
@@ -39,31 +39,31 @@ void lib_sgd_f64(int n, double alpha, double* grad, double* vec) {
 }
 
 void lib_adagrad_seq(int n, float alpha, float g, float* grad, float* state, float* vec) {
-  kFloat.adagrad(exact(n), alpha, g, grad, state, vec);
+  kFloatSteps.adagrad(exact(n), alpha, g, grad, state, vec);
 }
 
 void lib_adagrad_avx(int n, float alpha, float g, float* grad, float* state, float* vec) {
-  kFloat.adagrad(exact(n), alpha, g, grad, state, vec);
+  kFloatSteps.adagrad(exact(n), alpha, g, grad, state, vec);
 }
 
 void lib_adagrad_avx_nostack(int n, float alpha, float g, float* grad, float* state, float* vec) {
-  kFloat.adagrad(exact(n), alpha, g, grad, state, vec);
+  kFloatSteps.adagrad(exact(n), alpha, g, grad, state, vec);
 }
 
 void lib_adagrad_f64(int n, double alpha, double g, double* grad, double* state, double* vec) {
-  kDouble.adagrad(exact(n), alpha, g, grad, state, vec);
+  kDoubleSteps.adagrad(exact(n), alpha, g, grad, state, vec);
 }
 
 void lib_adadelta_seq(int n, float g, float* grad, float* state, float* vec) {
-  kFloat.adadelta(exact(n), g, grad, state, vec);
+  kFloatSteps.adadelta(exact(n), g, grad, state, vec);
 }
 
 void lib_adadelta_avx(int n, float g, float* grad, float* state, float* vec) {
-  kFloat.adadelta(exact(n), g, grad, state, vec);
+  kFloatSteps.adadelta(exact(n), g, grad, state, vec);
 }
 
 void lib_adadelta_f64(int n, double g, double* grad, double* state, double* vec) {
-  kDouble.adadelta(exact(n), g, grad, state, vec);
+  kDoubleSteps.adadelta(exact(n), g, grad, state, vec);
 }
 
 void lib_adam_seq(int n, float g, float* grad, float* state, float* vec) {

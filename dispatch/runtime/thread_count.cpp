@@ -16,7 +16,7 @@ namespace lanemath {
 namespace {
 
 // 0 until the host sets it, or the default is first needed.
-std::atomic<int> limit = 0;
+std::atomic<int> thread_cap = 0;
 
 int default_limit() {
   // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
@@ -40,16 +40,16 @@ double threads_in_address_space() {
 
 }  // namespace
 
-void set_thread_limit(int count) { limit = count; }
+void set_thread_limit(int count) { thread_cap = count; }
 
 int thread_limit() noexcept {
-  int count = limit;
+  int count = thread_cap;
   if (count > 0) {
     return count;
   }
   try {
     const int found = default_limit();
-    return limit.compare_exchange_strong(count, found) ? found : count;
+    return thread_cap.compare_exchange_strong(count, found) ? found : count;
   } catch (const std::bad_alloc&) {
     return 1;
   }

@@ -24,7 +24,7 @@
 namespace lanemath {
 namespace {
 
-constexpr size_t kBlockUnits = 2 * kTileRowsMultiple;
+constexpr size_t kClassicBlockUnits = 2 * kTileRowsMultiple;
 constexpr size_t kPanelColumns = 48;  // a whole number of tiles at every level
 constexpr size_t kMostColumns = 4 * kPanelColumns;
 constexpr size_t kLeastSequencesEach = 2 * kPanelColumns;  // for threads to share a batch out
@@ -98,9 +98,9 @@ class Worker {
         inputs_(arena.take<float>(call.inputs * plan.column_stride)),
         leftovers_(arena.take<float>(kLineFloats * leftover_stride())),
         state_(arena.take<float>(call.units * plan.chunk_sequences)),
-        products_(arena.take<float>(kBlockUnits * plan.column_stride)) {
+        products_(arena.take<float>(kClassicBlockUnits * plan.column_stride)) {
     for (float*& term : terms_) {
-      term = arena.take<float>(kBlockUnits * plan.column_stride);
+      term = arena.take<float>(kClassicBlockUnits * plan.column_stride);
     }
   }
 
@@ -109,7 +109,8 @@ class Worker {
       for (const Range steps : Blocks({0, call_.steps}, plan_.chunk_steps)) {
         const Chunk chunk{steps, group, leftover_columns(call_, steps.size() * group.size())};
         gather_inputs(chunk);
-        sweep(units, kBlockUnits, plan_.reversed, [&](Range block) { run_block(chunk, block); });
+        sweep(units, kClassicBlockUnits, plan_.reversed,
+              [&](Range block) { run_block(chunk, block); });
       }
     }
   }

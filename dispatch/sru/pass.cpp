@@ -21,7 +21,7 @@ namespace {
 
 // Enough independent cells to hide the wait of each for its previous step, even in a batch of 1.
 constexpr size_t kBlockUnits = 64;
-constexpr size_t kMostTerms = 4;
+constexpr size_t kMostSruTerms = 4;
 
 size_t state_stride(const SruConfig& config) { return round_up(config.hidden_size, kLineFloats); }
 
@@ -252,7 +252,7 @@ CrewMemory take_crew_memory(const SruModel& model, size_t steps, size_t batch, A
 OwnMemory take_own_memory(const SruModel& model, size_t steps, size_t batch, Arena& arena) {
   const size_t rows = std::min(steps * batch, model.chunk_rows);
   return {.converted = arena.take<float>(rows * model.widest_row_words),
-          .terms = arena.take<float>(rows * kBlockUnits * kMostTerms)};
+          .terms = arena.take<float>(rows * kBlockUnits * kMostSruTerms)};
 }
 
 void run_pass(const SruModel& model, const SruCall& call, Range sequences, Member member,

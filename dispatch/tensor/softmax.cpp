@@ -17,7 +17,7 @@
 namespace lanemath {
 namespace {
 
-using Loops = LoopNest<2>;
+using GroupLoops = LoopNest<2>;
 enum Operand { kIn, kOut };
 
 // With fewer neighbouring groups than this, giving each a lane wastes too much of a vector.
@@ -32,7 +32,7 @@ class Softmax {
   Softmax(const SoftmaxSteps<T>& steps, const View& x, std::optional<std::size_t> axis,
           const View& out)
       : steps_(steps), x_(x.data<const T>()), out_(out.data<T>()) {
-    const auto add = [&](Loops& loops, std::size_t i) {
+    const auto add = [&](GroupLoops& loops, std::size_t i) {
       loops.add(x.extent(i), {x.stride(i), out.stride(i)});
       elements_.add(x.extent(i), {x.stride(i), out.stride(i)});
     };
@@ -89,10 +89,10 @@ class Softmax {
                     threads_worth(static_cast<double>(work * sizeof(T)) / kBytesPerMicrosecond));
   }
 
-  void run_kernel(Kernel kernel, Loops::Offsets strides, std::size_t grain) const {
+  void run_kernel(Kernel kernel, GroupLoops::Offsets strides, std::size_t grain) const {
     in_parallel(threads_for(divide_up(batch_.size(), grain)), [&](Member member) {
       const Range groups = member.share_of(batch_.size(), grain);
-      batch_.for_each_run(groups, [&](Loops::Offsets at, std::size_t count) {
+      batch_.for_each_run(groups, [&](GroupLoops::Offsets at, std::size_t count) {
         kernel(x_ + at[kIn], strides[kIn], out_ + at[kOut], strides[kOut], group_.size(), count);
       });
     });
@@ -173,7 +173,7 @@ class Softmax {
     const Range part = part_of(group_.size(), piece, piece_count(), kTile);
     const std::size_t start = group * group_.size();
     if (group_is_contiguous()) {
-      const Loops::Offsets at = elements_.offsets_at(start + part.begin);
+      const GroupLoops::Offsets at = elements_.offsets_at(start + part.begin);
       step(data_of(source) + at[source], out_ + at[kOut], part.size());
       return;
     }
@@ -192,7 +192,7 @@ class Softmax {
 
   void gather(Operand source, Range positions, T* tile) const {
     const int64_t stride = elements_.inner().strides[source];
-    elements_.for_each_run(positions, [&](Loops::Offsets at, std::size_t count) {
+    elements_.for_each_run(positions, [&](GroupLoops::Offsets at, std::size_t count) {
       const T* from = data_of(source) + at[source];
       for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
         *tile++ = from[i * stride];
@@ -202,7 +202,7 @@ class Softmax {
 
   void scatter(const T* tile, Range positions) const {
     const int64_t stride = elements_.inner().strides[kOut];
-    elements_.for_each_run(positions, [&](Loops::Offsets at, std::size_t count) {
+    elements_.for_each_run(positions, [&](GroupLoops::Offsets at, std::size_t count) {
       for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
         out_[at[kOut] + i * stride] = *tile++;
       }
@@ -212,9 +212,9 @@ class Softmax {
   const SoftmaxSteps<T>& steps_;
   const T* x_;
   T* out_;
-  Loops batch_;
-  Loops group_;
-  Loops elements_;  // the batch's loops, then the group's
+  GroupLoops batch_;
+  GroupLoops group_;
+  GroupLoops elements_;  // the batch's loops, then the group's
 };
 
 template <class T>

@@ -10,7 +10,7 @@
 namespace lanemath {
 namespace {
 
-std::size_t element_count(std::span<const int64_t> shape, ElementType type, const char* name) {
+std::size_t checked_size(std::span<const int64_t> shape, ElementType type, const char* name) {
   bool overflows = false;
   bool empty = false;
   std::size_t count = 1;
@@ -47,7 +47,7 @@ ByteSpan span_of(const View& view, std::span<const int64_t> strides, const char*
 
 View::View(void* data, ElementType type, std::span<const int64_t> shape, const int64_t* strides,
            const char* name)
-    : data_(data), type_(type), rank_(shape.size()), size_(element_count(shape, type, name)) {
+    : data_(data), type_(type), rank_(shape.size()), size_(checked_size(shape, type, name)) {
   require(rank_ <= kMaxRank, name, " has rank ", rank_, "; expected at most ", kMaxRank);
   std::size_t dense_stride = 1;
   for (std::size_t axis = rank_; axis-- > 0;) {

@@ -8,10 +8,10 @@
 
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/sizes.h"
-#include "dispatch/weights/element_types.h"
 #include "dispatch/weights/json.h"
 #include "dispatch/weights/other_formats.h"
 #include "dispatch/weights/quoted.h"
+#include "dispatch/weights/stored_types.h"
 
 namespace lanemath {
 namespace {
@@ -127,7 +127,7 @@ StoredTensor read_tensor(const Json& entry, std::size_t offset, std::size_t byte
     refuse_tensor(entry.key, "has shape ", ShapeText{tensor.shape}, ", whose size overflows");
   }
   tensor.count = *count;
-  const ElementType* type = find_element_type(tensor.dtype);
+  const StoredType* type = find_stored_type(tensor.dtype);
   if (type != nullptr && tensor.count * type->size != bytes) {
     refuse_tensor(entry.key, "is ", tensor.dtype, " of shape ", ShapeText{tensor.shape},
                   ", which takes ", tensor.count * type->size, " bytes, but its data_offsets span ",

@@ -6,9 +6,9 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/sizes.h"
-#include "dispatch/weights/element_types.h"
 #include "dispatch/weights/json.h"
 #include "dispatch/weights/quoted.h"
+#include "dispatch/weights/stored_types.h"
 
 namespace lanemath {
 namespace {
@@ -22,8 +22,8 @@ std::string to_json(const Metadata& metadata) {
   return json + "}";
 }
 
-const ElementType& floating_type_of(const StoredTensor& tensor) {
-  const ElementType* type = find_element_type(tensor.dtype);
+const StoredType& floating_type_of(const StoredTensor& tensor) {
+  const StoredType* type = find_stored_type(tensor.dtype);
   if (type == nullptr || type->to_floats == nullptr) {
     fail(Failure::unsupported, "tensor ", Quoted{tensor.name}, " has type ", Quoted{tensor.dtype},
          "; expected F32, F16, BF16 or F64");
@@ -32,7 +32,7 @@ const ElementType& floating_type_of(const StoredTensor& tensor) {
 }
 
 // Converts one row of the last axis at a time.
-void convert_strided(const StoredTensor& tensor, const ElementType& type, float* values) {
+void convert_strided(const StoredTensor& tensor, const StoredType& type, float* values) {
   const auto size = static_cast<std::ptrdiff_t>(type.size);
   const auto width = static_cast<std::size_t>(tensor.shape.back());
   for (std::size_t row = 0; row < tensor.count / width; ++row) {
@@ -103,7 +103,7 @@ const StoredTensor& WeightSet::at(std::string_view name) const {
 }
 
 void WeightSet::read(const StoredTensor& tensor, float* values) const {
-  const ElementType& type = floating_type_of(tensor);
+  const StoredType& type = floating_type_of(tensor);
   const auto step = static_cast<std::ptrdiff_t>(type.size);
   if (tensor.count == 0) {
     return;

@@ -12,8 +12,8 @@ using namespace lanemath::test;
 namespace {
 
 // A valid call, for a test to spoil: [m, k] by [k, n], with `batch` in front of a and out.
-struct Call {
-  Call(const Shape& batch, int64_t m, int64_t n, int64_t k)
+struct DotCall {
+  DotCall(const Shape& batch, int64_t m, int64_t n, int64_t k)
       : a_shape(batch), b_shape{k, n}, out_shape(batch), memory(3 * kRoom, 1) {
     a_shape.insert(a_shape.end(), {m, k});
     out_shape.insert(out_shape.end(), {m, n});
@@ -43,42 +43,42 @@ struct Call {
 
 struct Spoiler {
   const char* complaint;
-  void (*spoil)(Call& call, lanemath_tensor& any);
+  void (*spoil)(DotCall& call, lanemath_tensor& any);
 };
 
-void restride(Call& call, lanemath_tensor& tensor, int64_t stride) {
+void restride(DotCall& call, lanemath_tensor& tensor, int64_t stride) {
   call.strides.assign(tensor.rank, stride);
   tensor.strides = call.strides.data();
 }
 
 constexpr Spoiler kSpoilers[] = {
-    {"->data is null", [](Call&, lanemath_tensor& any) { any.data = nullptr; }},
-    {"->shape is null", [](Call&, lanemath_tensor& any) { any.shape = nullptr; }},
-    {"->rank is -1", [](Call&, lanemath_tensor& any) { any.rank = -1; }},
-    {"->dtype is 12", [](Call&, lanemath_tensor& any) { any.dtype = 12; }},
-    {"expected a's type", [](Call&, lanemath_tensor& any) { any.dtype = LANEMATH_INT32; }},
+    {"->data is null", [](DotCall&, lanemath_tensor& any) { any.data = nullptr; }},
+    {"->shape is null", [](DotCall&, lanemath_tensor& any) { any.shape = nullptr; }},
+    {"->rank is -1", [](DotCall&, lanemath_tensor& any) { any.rank = -1; }},
+    {"->dtype is 12", [](DotCall&, lanemath_tensor& any) { any.dtype = 12; }},
+    {"expected a's type", [](DotCall&, lanemath_tensor& any) { any.dtype = LANEMATH_INT32; }},
     {"not aligned",
-     [](Call&, lanemath_tensor& any) { any.data = static_cast<char*>(any.data) + 2; }},
+     [](DotCall&, lanemath_tensor& any) { any.data = static_cast<char*>(any.data) + 2; }},
     {"offsets overflow",
-     [](Call& call, lanemath_tensor& any) {
+     [](DotCall& call, lanemath_tensor& any) {
        restride(call, any, std::numeric_limits<int64_t>::max() / 2);
      }},
-    {"axes to sum over differ", [](Call& call, lanemath_tensor&) { ++call.b_shape[0]; }},
-    {"out has the shape", [](Call& call, lanemath_tensor&) { --call.out_shape.back(); }},
-    {"out has the shape", [](Call& call, lanemath_tensor&) { --call.out.rank; }},
+    {"axes to sum over differ", [](DotCall& call, lanemath_tensor&) { ++call.b_shape[0]; }},
+    {"out has the shape", [](DotCall& call, lanemath_tensor&) { --call.out_shape.back(); }},
+    {"out has the shape", [](DotCall& call, lanemath_tensor&) { --call.out.rank; }},
     {"negative extent",
-     [](Call& call, lanemath_tensor&) { call.a_shape.back() = call.b_shape[0] = -2; }},
+     [](DotCall& call, lanemath_tensor&) { call.a_shape.back() = call.b_shape[0] = -2; }},
     {"size overflows",
-     [](Call& call, lanemath_tensor&) { call.a_shape.back() = call.b_shape[0] = 1LL << 62; }},
-    {"may overlap itself", [](Call& call, lanemath_tensor&) { restride(call, call.out, 1); }},
-    {"may overlap itself", [](Call& call, lanemath_tensor&) { restride(call, call.out, 0); }},
-    {"out overlaps a", [](Call& call, lanemath_tensor&) { call.out.data = call.a.data; }},
+     [](DotCall& call, lanemath_tensor&) { call.a_shape.back() = call.b_shape[0] = 1LL << 62; }},
+    {"may overlap itself", [](DotCall& call, lanemath_tensor&) { restride(call, call.out, 1); }},
+    {"may overlap itself", [](DotCall& call, lanemath_tensor&) { restride(call, call.out, 0); }},
+    {"out overlaps a", [](DotCall& call, lanemath_tensor&) { call.out.data = call.a.data; }},
     {"out overlaps b",
-     [](Call& call, lanemath_tensor&) {
+     [](DotCall& call, lanemath_tensor&) {
        call.out.data = static_cast<float*>(call.b.data) + size_of(call.b_shape) - 1;
      }},
     {"out overlaps b",
-     [](Call& call, lanemath_tensor&) {
+     [](DotCall& call, lanemath_tensor&) {
        call.out.data = static_cast<float*>(call.b.data) - size_of(call.out_shape) + 1;
      }},
 };
@@ -89,8 +89,8 @@ TEST_CASE("dot refuses a random call that is spoilt in any way", "[dot]") {
   Random random(1);
   for (int round = 0; round < 12; ++round) {
     for (const Spoiler& spoiler : kSpoilers) {
-      Call call(Shape(round % 2, 2), random.integer(2, 12), random.integer(2, 12),
-                random.integer(2, 12));
+      DotCall call(Shape(round % 2, 2), random.integer(2, 12), random.integer(2, 12),
+                   random.integer(2, 12));
       lanemath_tensor* const tensors[] = {&call.a, &call.b, &call.out};
       spoiler.spoil(call, *tensors[round % 3]);
       CAPTURE(round, spoiler.complaint);
@@ -100,7 +100,7 @@ TEST_CASE("dot refuses a random call that is spoilt in any way", "[dot]") {
 }
 
 TEST_CASE("dot names both of two shapes that do not fit", "[dot]") {
-  Call call({}, 2, 4, 3);
+  DotCall call({}, 2, 4, 3);
   call.b_shape[0] = 5;
   CHECK_THAT(call.refusal(), Contains("a has the shape [2, 3] and b has [5, 4]"));
   call.b_shape[0] = 3;
@@ -109,7 +109,7 @@ TEST_CASE("dot names both of two shapes that do not fit", "[dot]") {
 }
 
 TEST_CASE("dot refuses null tensors and 16-bit floats", "[dot]") {
-  Call call({}, 2, 4, 3);
+  DotCall call({}, 2, 4, 3);
   CHECK(lanemath_dot(nullptr, &call.b, &call.out) == LANEMATH_INVALID_ARGUMENT);
   CHECK(lanemath_dot(&call.a, nullptr, &call.out) == LANEMATH_INVALID_ARGUMENT);
   CHECK(lanemath_dot(&call.a, &call.b, nullptr) == LANEMATH_INVALID_ARGUMENT);
@@ -119,7 +119,7 @@ TEST_CASE("dot refuses null tensors and 16-bit floats", "[dot]") {
 }
 
 TEST_CASE("dot refuses to scale a tensor onto a shifted copy of itself", "[dot]") {
-  Call call({}, 3, 3, 3);
+  DotCall call({}, 3, 3, 3);
   call.b.rank = 0;
   call.out.data = &call.memory[1];
   CHECK_THAT(call.refusal(), Contains("out overlaps a"));

@@ -17,10 +17,10 @@ TEST_CASE("bad options and handles are refused", "[sru]") {
   const auto create = [&](lanemath_sru_options options) {
     return lanemath_sru_create(weights.get(), &options, &handle);
   };
-  constexpr std::size_t kSize = sizeof(lanemath_sru_options);
+  constexpr std::size_t kOptionsSize = sizeof(lanemath_sru_options);
   check_refusal(create({0, nullptr, nullptr, 0, 0}), "struct_size is 0");
-  check_refusal(create({kSize, nullptr, nullptr, 3, 0}), "precision is 3");
-  check_refusal(create({kSize, nullptr, nullptr, 0, 1}), "reserved");
+  check_refusal(create({kOptionsSize, nullptr, nullptr, 3, 0}), "precision is 3");
+  check_refusal(create({kOptionsSize, nullptr, nullptr, 0, 1}), "reserved");
   check_refusal(lanemath_sru_create(nullptr, nullptr, &handle), "weights is null");
   check_refusal(lanemath_sru_create(weights.get(), nullptr, nullptr), "model is null");
   REQUIRE(handle == nullptr);

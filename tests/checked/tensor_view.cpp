@@ -10,7 +10,7 @@ using namespace lanemath::test;
 namespace {
 
 // A valid call on [2, 3] floats, for a test to spoil.
-struct Call {
+struct ViewCall {
   std::vector<float> memory = std::vector<float>(32, 2);
   Shape shape{2, 3};
   Shape other{3, 2};
@@ -26,38 +26,39 @@ struct Call {
 
 struct Fault {
   const char* message;
-  void (*spoil)(Call&);
+  void (*spoil)(ViewCall&);
   lanemath_status status = LANEMATH_INVALID_ARGUMENT;
 };
 
 const Fault kFaults[] = {
-    {"x->data is null", [](Call& c) { c.x.data = nullptr; }},
-    {"out->data is not aligned", [](Call& c) { c.out.data = static_cast<char*>(c.out.data) + 2; }},
-    {"x->dtype is 12", [](Call& c) { c.x.dtype = 12; }},
-    {"out->dtype is -1", [](Call& c) { c.out.dtype = -1; }},
-    {"x->rank is -1", [](Call& c) { c.x.rank = -1; }},
-    {"out->rank is 65", [](Call& c) { c.out.rank = 65; }},
-    {"x->shape is null", [](Call& c) { c.x.shape = nullptr; }},
-    {"[-2, -3]; expected no negative", [](Call& c) { c.x.shape = c.pair(-2, -3); }},
-    {"size overflows", [](Call& c) { c.x.shape = c.pair(int64_t{1} << 32, int64_t{1} << 32); }},
-    {"offsets overflow", [](Call& c) { c.x.strides = c.pair(INT64_MIN, 1); }},
-    {"offsets overflow", [](Call& c) { c.out.strides = c.pair(1, int64_t{1} << 58); }},
-    {"offsets overflow", [](Call& c) { c.x.strides = c.pair(-(int64_t{1} << 50), 1); }},
-    {"[0, 1], so it may overlap itself", [](Call& c) { c.out.strides = c.pair(0, 1); }},
-    {"[2, -1], so it may overlap itself", [](Call& c) { c.out.strides = c.pair(2, -1); }},
-    {"out is INT32; expected x's type, FLOAT32", [](Call& c) { c.out.dtype = LANEMATH_INT32; }},
-    {"[3, 2]; expected x's, [2, 3]", [](Call& c) { c.out.shape = c.pair(3, 2); }},
-    {"[2]; expected x's, [2, 3]", [](Call& c) { c.out.rank = 1; }},
-    {"axis is 2", [](Call& c) { c.axis = 2; }},
-    {"axis is -3", [](Call& c) { c.axis = -3; }},
-    {"out overlaps x", [](Call& c) { c.out.data = c.memory.data() + 5; }},
+    {"x->data is null", [](ViewCall& c) { c.x.data = nullptr; }},
+    {"out->data is not aligned",
+     [](ViewCall& c) { c.out.data = static_cast<char*>(c.out.data) + 2; }},
+    {"x->dtype is 12", [](ViewCall& c) { c.x.dtype = 12; }},
+    {"out->dtype is -1", [](ViewCall& c) { c.out.dtype = -1; }},
+    {"x->rank is -1", [](ViewCall& c) { c.x.rank = -1; }},
+    {"out->rank is 65", [](ViewCall& c) { c.out.rank = 65; }},
+    {"x->shape is null", [](ViewCall& c) { c.x.shape = nullptr; }},
+    {"[-2, -3]; expected no negative", [](ViewCall& c) { c.x.shape = c.pair(-2, -3); }},
+    {"size overflows", [](ViewCall& c) { c.x.shape = c.pair(int64_t{1} << 32, int64_t{1} << 32); }},
+    {"offsets overflow", [](ViewCall& c) { c.x.strides = c.pair(INT64_MIN, 1); }},
+    {"offsets overflow", [](ViewCall& c) { c.out.strides = c.pair(1, int64_t{1} << 58); }},
+    {"offsets overflow", [](ViewCall& c) { c.x.strides = c.pair(-(int64_t{1} << 50), 1); }},
+    {"[0, 1], so it may overlap itself", [](ViewCall& c) { c.out.strides = c.pair(0, 1); }},
+    {"[2, -1], so it may overlap itself", [](ViewCall& c) { c.out.strides = c.pair(2, -1); }},
+    {"out is INT32; expected x's type, FLOAT32", [](ViewCall& c) { c.out.dtype = LANEMATH_INT32; }},
+    {"[3, 2]; expected x's, [2, 3]", [](ViewCall& c) { c.out.shape = c.pair(3, 2); }},
+    {"[2]; expected x's, [2, 3]", [](ViewCall& c) { c.out.rank = 1; }},
+    {"axis is 2", [](ViewCall& c) { c.axis = 2; }},
+    {"axis is -3", [](ViewCall& c) { c.axis = -3; }},
+    {"out overlaps x", [](ViewCall& c) { c.out.data = c.memory.data() + 5; }},
     {"out overlaps x",
-     [](Call& c) {
+     [](ViewCall& c) {
        c.out.data = c.x.data;
        c.out.strides = c.pair(1, 2);
      }},
     {"is INT32; expected FLOAT32 or FLOAT64",
-     [](Call& c) { c.x.dtype = c.out.dtype = LANEMATH_INT32; }, LANEMATH_UNSUPPORTED},
+     [](ViewCall& c) { c.x.dtype = c.out.dtype = LANEMATH_INT32; }, LANEMATH_UNSUPPORTED},
 };
 
 }  // namespace
@@ -65,13 +66,13 @@ const Fault kFaults[] = {
 TEST_CASE("a bad tensor is refused with its cause, and nothing is written", "[softmax][view]") {
   for (const Fault& fault : kFaults) {
     for (const auto function : {lanemath_softmax, lanemath_log_softmax}) {
-      Call call;
+      ViewCall call;
       fault.spoil(call);
       check_refusal(function(&call.x, call.axis, &call.out), fault.message, fault.status);
-      CHECK(call.memory == Call().memory);
+      CHECK(call.memory == ViewCall().memory);
     }
   }
-  const Call call;
+  const ViewCall call;
   check_refusal(lanemath_softmax(nullptr, 0, &call.out), "x is null");
   check_refusal(lanemath_softmax(&call.x, 0, nullptr), "out is null");
 }

@@ -17,25 +17,25 @@ namespace {
 
 using Floats = std::vector<float>;
 
-struct Shape {
+struct SruShape {
   int batch;
   int steps;
   int inputs;
   int units;
 };
 
-std::ostream& operator<<(std::ostream& text, const Shape& shape) {
+std::ostream& operator<<(std::ostream& text, const SruShape& shape) {
   return text << "N=" << shape.batch << " T=" << shape.steps << " I=" << shape.inputs
               << " H=" << shape.units;
 }
 
 // An empty array is passed as null.
-struct Layer {
-  Shape shape;
+struct ClassicLayer {
+  SruShape shape;
   Floats w_x, w_f, w_r, w_skip, b_f, b_r, c_0, x;
 };
 
-Layer random_layer(Shape shape, Random& random) {
+ClassicLayer random_layer(SruShape shape, Random& random) {
   const auto [batch, steps, inputs, units] = shape;
   const auto values = [&](int rows, int columns, double limit = 1) {
     return random.values(static_cast<std::size_t>(rows) * columns, -limit, limit);
@@ -52,7 +52,7 @@ Layer random_layer(Shape shape, Random& random) {
           values(steps * inputs, batch)};
 }
 
-Estimates reference(const Layer& layer) {
+Estimates reference(const ClassicLayer& layer) {
   const auto [batch, steps, inputs, units] = layer.shape;
   const ReferenceMatrix w_x(layer.w_x, inputs);
   const ReferenceMatrix w_f(layer.w_f, inputs);
@@ -84,7 +84,7 @@ Estimates reference(const Layer& layer) {
 
 enum class Output { apart, over_x, over_c_0 };
 
-struct Call {
+struct InferenceCall {
   bool return_sequences = true;
   Output output = Output::apart;
   int mode = 0;
@@ -92,7 +92,7 @@ struct Call {
 };
 
 // Every array lies between guard pages, and the scratch is full of NaNs and of the exact size.
-Floats run(const Layer& layer, Call call = {}) {
+Floats run(const ClassicLayer& layer, InferenceCall call = {}) {
   const auto [batch, steps, inputs, units] = layer.shape;
   const std::size_t size = layer.c_0.size() * (call.return_sequences ? steps : 1);
   const auto guard = [&](Floats values, bool is_output = false) {
@@ -123,7 +123,7 @@ Floats run(const Layer& layer, Call call = {}) {
 }
 
 // Checks the whole sequence, and that every other way to ask gives the same bits.
-void check_layer(const Layer& layer) {
+void check_layer(const ClassicLayer& layer) {
   CAPTURE(layer.shape);
   const Floats all = run(layer);
   require_within(all, reference(layer));
@@ -157,7 +157,7 @@ TEST_CASE("sru_inference matches the reference for every batch up to 35", "[sru_
     const int units = random.integer(1, 37);
     const int inputs = round % 2 == 0 ? units : random.integer(1, 37);
     const int steps = random.integer(1, batch < 4 ? 40 : 4);
-    Layer layer = random_layer({batch, steps, inputs, units}, random);
+    ClassicLayer layer = random_layer({batch, steps, inputs, units}, random);
     for (Floats* bias : {&layer.b_f, &layer.b_r}) {
       bias->resize(random.integer(0, 3) == 0 ? 0 : bias->size());
     }
@@ -168,27 +168,27 @@ TEST_CASE("sru_inference matches the reference for every batch up to 35", "[sru_
 TEST_CASE("sru_inference matches the reference for long, wide and large calls",
           "[sru_classic][long]") {
   Random random(2);
-  for (const Shape shape : std::initializer_list<Shape>{{1, 1, 1, 1},
-                                                        {1, 1500, 5, 5},
-                                                        {1, 700, 3, 11},
-                                                        {3, 400, 9, 4},
-                                                        {17, 70, 4, 6},
-                                                        {64, 3, 9, 9},
-                                                        {100, 2, 7, 13},
-                                                        {333, 3, 10, 10},
-                                                        {1031, 2, 6, 3},
-                                                        {1, 1, 301, 301},
-                                                        {1, 19, 2100, 7},
-                                                        {18, 2, 1300, 5},
-                                                        {2, 3, 5, 1100}}) {
+  for (const SruShape shape : std::initializer_list<SruShape>{{1, 1, 1, 1},
+                                                              {1, 1500, 5, 5},
+                                                              {1, 700, 3, 11},
+                                                              {3, 400, 9, 4},
+                                                              {17, 70, 4, 6},
+                                                              {64, 3, 9, 9},
+                                                              {100, 2, 7, 13},
+                                                              {333, 3, 10, 10},
+                                                              {1031, 2, 6, 3},
+                                                              {1, 1, 301, 301},
+                                                              {1, 19, 2100, 7},
+                                                              {18, 2, 1300, 5},
+                                                              {2, 3, 5, 1100}}) {
     check_layer(random_layer(shape, random));
   }
 }
 
 TEST_CASE("every mode and alignment gives the same bits", "[sru_classic]") {
   Random random(3);
-  for (const Shape shape : {Shape{1, 5, 19, 7}, Shape{19, 3, 7, 18}}) {
-    const Layer layer = random_layer(shape, random);
+  for (const SruShape shape : {SruShape{1, 5, 19, 7}, SruShape{19, 3, 7, 18}}) {
+    const ClassicLayer layer = random_layer(shape, random);
     const Floats want = run(layer);
     int mode = -2;
     for (const Placement placement : every_placement()) {
@@ -199,7 +199,7 @@ TEST_CASE("every mode and alignment gives the same bits", "[sru_classic]") {
 
 TEST_CASE("w_skip is ignored when the widths are equal", "[sru_classic]") {
   Random random(4);
-  Layer layer = random_layer({3, 2, 9, 9}, random);
+  ClassicLayer layer = random_layer({3, 2, 9, 9}, random);
   const Floats want = run(layer);
   layer.w_skip = {kNan};
   CHECK(same_bits(run(layer), want));
@@ -209,7 +209,7 @@ TEST_CASE("sru_inference saturates cleanly", "[sru_classic]") {
   Random random(5);
   for (const int batch : {1, 18}) {
     for (const float size : {50.0F, 1e4F, 1e30F}) {
-      Layer layer = random_layer({batch, 3, 17, 17}, random);
+      ClassicLayer layer = random_layer({batch, 3, 17, 17}, random);
       for (Floats* values : {&layer.b_f, &layer.b_r, &layer.c_0}) {
         std::generate(values->begin(), values->end(), [&] { return random.flag() ? size : -size; });
       }
@@ -229,7 +229,7 @@ TEST_CASE("sru_inference saturates cleanly", "[sru_classic]") {
 TEST_CASE("a NaN stays in its own sequence, from its own step on", "[sru_classic]") {
   Random random(6);
   for (const int batch : {1, 2, 5, 16, 21}) {
-    Layer layer = random_layer({batch, 4, 6, 9}, random);
+    ClassicLayer layer = random_layer({batch, 4, 6, 9}, random);
     Floats want = run(layer);
     const int spoilt = batch / 2;
     layer.x[(2 * 6 + 3) * batch + spoilt] = kNan;
@@ -242,9 +242,10 @@ TEST_CASE("a NaN stays in its own sequence, from its own step on", "[sru_classic
 
 TEST_CASE("sru_inference gives the same bits on any number of threads", "[sru_classic][long]") {
   Random random(7);
-  for (const Shape shape : {Shape{1, 300, 130, 130}, Shape{1, 2, 500, 450}, Shape{5, 60, 90, 140},
-                            Shape{40, 9, 150, 101}, Shape{310, 8, 40, 40}}) {
-    const Layer layer = random_layer(shape, random);
+  for (const SruShape shape :
+       {SruShape{1, 300, 130, 130}, SruShape{1, 2, 500, 450}, SruShape{5, 60, 90, 140},
+        SruShape{40, 9, 150, 101}, SruShape{310, 8, 40, 40}}) {
+    const ClassicLayer layer = random_layer(shape, random);
     const ScopedThreads one(1);
     const Floats serial = run(layer);
     for (const int threads : {2, 3, 7}) {
@@ -261,7 +262,7 @@ TEST_CASE("sru_inference writes nothing when it refuses or has nothing to do", "
   const Floats before(2000, 7);
   Floats memory = before;
   enum { kScratch, kWx, kWf, kWr, kWskip, kC0, kX, kH, kNone };
-  const auto call = [&](Shape shape, int null = kNone, bool return_sequences = true) {
+  const auto call = [&](SruShape shape, int null = kNone, bool return_sequences = true) {
     const auto array = [&](int index) { return index == null ? nullptr : &memory[250 * index]; };
     return sru_inference(array(kScratch), shape.batch, shape.steps, shape.inputs, shape.units,
                          array(kWx), array(kWf), array(kWr), array(kWskip), nullptr, nullptr,

@@ -8,8 +8,8 @@ using namespace lanemath::test;
 namespace {
 
 constexpr double kAlpha = -0.25;
-constexpr double kScale = 0.75;
-constexpr double kEps = 1e-8;
+constexpr double kStepScale = 0.75;
+constexpr double kStepEps = 1e-8;
 
 template <class T>
 using Step = void (*)(int n, T g, T* grad, T* state, T* vec);
@@ -26,14 +26,14 @@ void sgd(int n, const double* d, double* /*state*/, double* vec) {
 void adagrad(int n, const double* d, double* sum, double* vec) {
   for (int i = 0; i < n; ++i) {
     sum[i] += d[i] * d[i];
-    vec[i] += kAlpha * d[i] / std::sqrt(kEps + sum[i]);
+    vec[i] += kAlpha * d[i] / std::sqrt(kStepEps + sum[i]);
   }
 }
 
 void adadelta(int n, const double* d, double* state, double* vec) {
   for (int i = 0; i < n; ++i) {
     state[i] = 0.995 * state[i] + 0.005 * d[i] * d[i];
-    const double step = d[i] * std::sqrt(kEps + state[n + i]) / std::sqrt(kEps + state[i]);
+    const double step = d[i] * std::sqrt(kStepEps + state[n + i]) / std::sqrt(kStepEps + state[i]);
     state[n + i] = 0.995 * state[n + i] + 0.005 * step * step;
     vec[i] += step;
   }
@@ -46,7 +46,7 @@ void adam(int n, const double* d, double* state, double* vec) {
   for (int i = 0; i < n; ++i) {
     state[i] = b * state[i] + (1 - b) * d[i];
     state[n + i] = 0.999 * state[n + i] + 0.001 * d[i] * d[i];
-    vec[i] += 0.001 * (state[i] / (1 - p1)) / std::sqrt(kEps + state[n + i] / (1 - p2));
+    vec[i] += 0.001 * (state[i] / (1 - p1)) / std::sqrt(kStepEps + state[n + i] / (1 - p2));
   }
   b *= 0.99999999;
   p1 *= 0.9;
@@ -71,12 +71,12 @@ void check(Step<T> step, Reference reference, int arrays, const std::vector<T>& 
       const auto values = random.values<T>(n, 0, size);
       const GuardedArray grad(values);
       std::vector<double> d(n);
-      std::transform(values.begin(), values.end(), d.begin(), [](T x) { return kScale * x; });
+      std::transform(values.begin(), values.end(), d.begin(), [](T x) { return kStepScale * x; });
       std::vector<double> want_state(state.data(), state.data() + state.size());
       reference(n, d.data(), want_state.data(), want_vec.data());
 
-      step(n, kScale, grad.data(), state.data(), vec.data());
-      step(-8, kScale, grad.data(), state.data(), vec.data());
+      step(n, kStepScale, grad.data(), state.data(), vec.data());
+      step(-8, kStepScale, grad.data(), state.data(), vec.data());
       require_close(state, want_state, tolerance);
       require_close(vec, want_vec, tolerance);
       REQUIRE(grad.values() == values);

@@ -8,7 +8,7 @@ using namespace lanemath::test;
 
 namespace {
 
-constexpr Tolerance kTolerance{4e-5, 2e-6};
+constexpr Tolerance kConvolutionTolerance{4e-5, 2e-6};
 
 // Each of these calls the C function if the layer allows and the D function if not, and the X twin
 // when adding.
@@ -80,11 +80,11 @@ void check_layer(Random& random, const Layer& layer, bool add, Placement placeme
   const GuardedArray out(stale_out, placement);
   const GuardedArray gradient(stale_image, placement);
   forward(layer, add, weights.data(), pixels.data(), out.data());
-  require_close(out, want_out, kTolerance);
+  require_close(out, want_out, kConvolutionTolerance);
   transposed(layer, add, weights.data(), errors.data(), gradient.data());
-  require_close(gradient, want_image, kTolerance);
+  require_close(gradient, want_image, kConvolutionTolerance);
   update(layer, add, 0.3F, errors.data(), pixels.data(), weights.data());
-  require_close(weights, want_w, kTolerance);
+  require_close(weights, want_w, kConvolutionTolerance);
 }
 
 }  // namespace
@@ -116,12 +116,12 @@ TEST_CASE("Convolution's backward kernels match finite differences", "[convoluti
     transposed(layer, false, w.data(), error.data(), by_pixel.data());
     require_close(by_pixel,
                   finite_differences([&](const auto& x) { return run(w, x); }, image, error, 0.5F),
-                  kTolerance);
+                  kConvolutionTolerance);
     std::vector<float> by_weight(layer.weights);
     update(layer, false, 1, error.data(), image.data(), by_weight.data());
     require_close(by_weight,
                   finite_differences([&](const auto& x) { return run(x, image); }, w, error, 0.5F),
-                  kTolerance);
+                  kConvolutionTolerance);
   }
 }
 

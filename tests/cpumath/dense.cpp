@@ -12,14 +12,15 @@ namespace {
 
 using Floats = std::vector<float>;
 
-struct Shape {
+struct MatrixShape {
   int rows;
   int cols;
 };
 
 // Every width up to six of the widest vectors, then shapes that are cut into bands and blocks.
-std::vector<Shape> shapes() {
-  std::vector<Shape> all{{0, 8}, {8, 0}, {92, 100}, {44, 300}, {1028, 12}, {1032, 84}, {12, 4100}};
+std::vector<MatrixShape> shapes() {
+  std::vector<MatrixShape> all{{0, 8},     {8, 0},     {92, 100}, {44, 300},
+                               {1028, 12}, {1032, 84}, {12, 4100}};
   for (int cols = 4; cols <= 96; cols += 4) {
     all.push_back({4, cols});
     all.push_back({cols % 8 == 0 ? 20 : 40, cols});
@@ -30,7 +31,7 @@ std::vector<Shape> shapes() {
 constexpr Placement kPlacements[] = {kAtEnd, kAtStart, {false, 1}, {false, 12}};
 
 // initial + mat * x, or the same with mat's transpose.
-std::vector<double> product(const Floats& mat, Shape shape, bool transposed, const Floats& x,
+std::vector<double> product(const Floats& mat, MatrixShape shape, bool transposed, const Floats& x,
                             const Floats& initial) {
   std::vector<double> y(initial.begin(), initial.end());
   for (int r = 0; r < shape.rows; ++r) {
@@ -52,7 +53,7 @@ std::vector<double> outer(const Floats& mat, double keep, const Floats& x, const
 
 // Checks call(add, mat, dst), adding and overwriting, against the product with x.
 template <class Call>
-void check_product(Random& random, Shape shape, bool transposed, const Floats& x, Call call) {
+void check_product(Random& random, MatrixShape shape, bool transposed, const Floats& x, Call call) {
   const auto mat = random.whole_numbers(shape.rows * shape.cols);
   const auto initial = random.whole_numbers(transposed ? shape.cols : shape.rows);
   const auto added = product(mat, shape, transposed, x, initial);
@@ -94,7 +95,7 @@ struct Partial {
 
 TEST_CASE("matrix-vector products are right, with counts that round up to 4", "[dense]") {
   Random random(1);
-  for (const Shape shape : shapes()) {
+  for (const MatrixShape shape : shapes()) {
     const int rows = shape.rows - random.integer(0, 3);
     const bool twin = shape.cols % 8 == 0;
     const GuardedArray across(random.whole_numbers(shape.cols));
@@ -112,7 +113,7 @@ TEST_CASE("products with a partial sparse vector use only its slots", "[dense]")
   Random random(2);
   auto all = shapes();
   all.push_back({1800, 8});  // more slots than one band takes
-  for (const Shape shape : all) {
+  for (const MatrixShape shape : all) {
     const bool twin = shape.rows % 8 == 0 && shape.cols % 8 == 0;
     const int rows = shape.rows - random.integer(0, twin ? 7 : 3);
     const Partial v(random, shape.cols);
@@ -138,7 +139,7 @@ TEST_CASE("products with a partial sparse vector use only its slots", "[dense]")
 
 TEST_CASE("products of a matrix too large for any L2 cache are right", "[dense]") {
   Random random(5);
-  constexpr Shape kShape{604, 900};
+  constexpr MatrixShape kShape{604, 900};
   const auto mat = random.whole_numbers(kShape.rows * kShape.cols);
   const auto x = random.whole_numbers(kShape.cols);
   Floats down(kShape.rows);
@@ -197,7 +198,7 @@ TEST_CASE("outer products are right at every address, for any number of rows", "
 }
 
 TEST_CASE("an infinity in a matrix reaches its own row and column, and no other", "[dense]") {
-  for (const Shape shape : {Shape{16, 4}, {16, 8}, {12, 20}, {12, 84}}) {
+  for (const MatrixShape shape : {MatrixShape{16, 4}, {16, 8}, {12, 20}, {12, 84}}) {
     const Floats ones(std::max(shape.rows, shape.cols), 1);
     for (int c = 0; c < shape.cols; ++c) {
       CAPTURE(shape.cols, c);
@@ -217,7 +218,7 @@ TEST_CASE("an infinity in a matrix reaches its own row and column, and no other"
 
 TEST_CASE("the bits of a matrix operation do not depend on the matrix's address", "[dense]") {
   Random random(4);
-  for (const Shape shape : {Shape{16, 8}, {12, 20}, {44, 300}}) {
+  for (const MatrixShape shape : {MatrixShape{16, 8}, {12, 20}, {44, 300}}) {
     const auto values = random.values(shape.rows * shape.cols);
     const auto x = random.values(300);
     const auto results_at = [&](Placement placement) {

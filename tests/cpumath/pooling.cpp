@@ -8,7 +8,7 @@ using namespace lanemath::test;
 
 namespace {
 
-constexpr Tolerance kTolerance{1e-5, 2e-6};
+constexpr Tolerance kPoolingTolerance{1e-5, 2e-6};
 
 // The first NaN, or else the first of the largest.
 int winner(const std::vector<Tap>& taps, const std::vector<float>& image) {
@@ -55,8 +55,8 @@ void check_layer(Random& random, const Layer& layer, bool add, Placement placeme
       MeanBackU(add, t.base.data(), t.window_at(), t.windows.data(), err.data(), gradient.data(),
                 layer.pixels, rows);
     }
-    require_close(out, want_out, kTolerance);
-    require_close(gradient, want_gradient, kTolerance);
+    require_close(out, want_out, kPoolingTolerance);
+    require_close(gradient, want_gradient, kPoolingTolerance);
   }
 }
 

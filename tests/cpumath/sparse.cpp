@@ -10,7 +10,7 @@ using namespace lanemath::test;
 namespace {
 
 constexpr int kDense = 50;  // so short that indices repeat often
-constexpr Tolerance kTolerance{1e-5, 1e-6};
+constexpr Tolerance kSparseTolerance{1e-5, 1e-6};
 
 }  // namespace
 
@@ -41,11 +41,11 @@ TEST_CASE("The sparse vector functions match the reference", "[sparse]") {
       call(dst.data());
       return dst.values();
     };
-    REQUIRE(is_close(DotSU(x.data(), vals.data(), idx.data(), n), dot, kTolerance));
+    REQUIRE(is_close(DotSU(x.data(), vals.data(), idx.data(), n), dot, kSparseTolerance));
     require_close(after([&](float* dst) { AddSU(vals.data(), idx.data(), dst, n); }), sum,
-                  kTolerance);
+                  kSparseTolerance);
     require_close(after([&](float* dst) { AddScaleSU(0.3F, vals.data(), idx.data(), dst, n); }),
-                  scaled_sum, kTolerance);
+                  scaled_sum, kSparseTolerance);
     require_close(
         after([&](float* dst) { MulElementWiseSU(x.data(), y.data(), idx.data(), dst, n); }),
         product, {0, 1e-7});

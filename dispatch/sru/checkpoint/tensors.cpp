@@ -13,7 +13,7 @@ namespace lanemath {
 namespace {
 
 // Where a layer keeps its matrices, and which way round.
-struct Layout {
+struct KeyLayout {
   const char* weight;
   const char* projection;  // null if it has none
   bool output_major;
@@ -68,7 +68,7 @@ class Reader {
     return false;
   }
 
-  [[nodiscard]] Layout layout_of(const std::string& layer) const {
+  [[nodiscard]] KeyLayout layout_of(const std::string& layer) const {
     if (has(layer + "transform_module.0.weight") || has(layer + "transform_module.1.weight")) {
       return {"transform_module.1.weight", "transform_module.0.weight", true};
     }
@@ -89,7 +89,7 @@ class Reader {
     layer.weight_c = read_vector(key + "weight_c", {2 * units_});
     layer.scale_x = read_vector(key + "scale_x", {1}).front();
 
-    const Layout layout = layout_of(key);
+    const KeyLayout layout = layout_of(key);
     if (layout.projection != nullptr) {
       layer.projection = read_matrix(key + layout.projection, layout.output_major, inputs, {kAny});
     }

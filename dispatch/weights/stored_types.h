@@ -7,7 +7,7 @@
 
 namespace lanemath {
 
-struct ElementType {
+struct StoredType {
   std::string_view name;  // as safetensors spells it
   std::size_t size;
 
@@ -17,9 +17,9 @@ struct ElementType {
 };
 
 // In the order of lanemath_dtype.
-std::span<const ElementType> element_types();
+std::span<const StoredType> stored_types();
 
 // Null for a type that files may have and lanemath_dtype has not, such as BOOL.
-const ElementType* find_element_type(std::string_view name);
+const StoredType* find_stored_type(std::string_view name);
 
 }  // namespace lanemath

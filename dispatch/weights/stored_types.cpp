@@ -1,4 +1,4 @@
-#include "dispatch/weights/element_types.h"
+#include "dispatch/weights/stored_types.h"
 
 #include <algorithm>
 #include <array>
@@ -40,7 +40,7 @@ void to_floats(const std::byte* elements, std::ptrdiff_t step, std::size_t count
   }
 }
 
-constexpr auto kTypes = std::to_array<ElementType>({
+constexpr auto kTypes = std::to_array<StoredType>({
     {"I8", 1, nullptr},
     {"U8", 1, nullptr},
     {"I16", 2, nullptr},
@@ -57,11 +57,11 @@ constexpr auto kTypes = std::to_array<ElementType>({
 
 }  // namespace
 
-std::span<const ElementType> element_types() { return kTypes; }
+std::span<const StoredType> stored_types() { return kTypes; }
 
-const ElementType* find_element_type(std::string_view name) {
+const StoredType* find_stored_type(std::string_view name) {
   const auto* type = std::find_if(kTypes.begin(), kTypes.end(),
-                                  [&](const ElementType& known) { return known.name == name; });
+                                  [&](const StoredType& known) { return known.name == name; });
   return type == kTypes.end() ? nullptr : type;
 }
 
