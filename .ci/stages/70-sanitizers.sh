@@ -31,4 +31,5 @@ export LSAN_OPTIONS=suppressions=$PWD/.ci/libomp.supp:print_suppressions=0
 ASAN_OPTIONS+=:intercept_tls_get_addr=0
 # The C programs need the sanitizers' C++ parts, for the library's sake.
 export LDFLAGS='-fsanitize-link-c++-runtime -lstdc++'
-check clang clang++ '\.long|^openblas|reload' -DLANEMATH_FUZZ=ON -DLANEMATH_WERROR=ON
+# sse4 and avx512-core add little to their neighbours, and gcc has run them.
+check clang clang++ 'sse4|avx512-core|\.long|^openblas|reload' -DLANEMATH_FUZZ=ON -DLANEMATH_WERROR=ON

@@ -16,7 +16,7 @@ using namespace lanemath::test;
 
 namespace {
 
-using LinearFloats = std::vector<float>;
+using Floats = std::vector<float>;
 
 Estimate activated(lanemath_activation activation, Estimate z) {
   switch (activation) {
@@ -35,8 +35,8 @@ Estimate activated(lanemath_activation activation, Estimate z) {
 
 class Linear {
  public:
-  Linear(std::size_t inputs, const LinearFloats& weight, const LinearFloats& bias,
-         lanemath_precision precision, lanemath_activation activation = LANEMATH_IDENTITY)
+  Linear(std::size_t inputs, const Floats& weight, const Floats& bias, lanemath_precision precision,
+         lanemath_activation activation = LANEMATH_IDENTITY)
       : inputs_(inputs), outputs_(weight.size() / inputs) {
     const GuardedArray guarded_weight(weight);
     const GuardedArray guarded_bias(bias);
@@ -57,10 +57,10 @@ class Linear {
     return config;
   }
 
-  LinearFloats operator()(const LinearFloats& x, Placement placement = kAtEnd) const {
+  Floats operator()(const Floats& x, Placement placement = kAtEnd) const {
     const std::size_t rows = x.size() / inputs_;
     const GuardedArray guarded_x(x, placement);
-    const GuardedArray y(LinearFloats(rows * outputs_, kNan), placement);
+    const GuardedArray y(Floats(rows * outputs_, kNan), placement);
     must_succeed(
         lanemath_linear_run(get(), static_cast<int64_t>(rows), guarded_x.data(), y.data()));
     return y.values();
@@ -73,8 +73,8 @@ class Linear {
                                                                       lanemath_linear_destroy};
 };
 
-Estimates reference(std::size_t inputs, const LinearFloats& weight, const LinearFloats& bias,
-                    const LinearFloats& x, lanemath_precision precision,
+Estimates reference(std::size_t inputs, const Floats& weight, const Floats& bias, const Floats& x,
+                    lanemath_precision precision,
                     lanemath_activation activation = LANEMATH_IDENTITY) {
   const ReferenceMatrix matrix(weight, inputs, precision);
   Estimates y;
@@ -98,13 +98,13 @@ TEST_CASE("a linear layer matches the reference in every precision and activatio
     const lanemath_precision precision = kPrecisions[round % 3];
     const lanemath_activation activation = round % 5;
     const double limit = std::sqrt(9.0 / static_cast<double>(inputs));
-    const LinearFloats weight = random.values(outputs * inputs, -limit, limit);
-    const LinearFloats bias = random.values(random.flag() ? outputs : 0);
-    const LinearFloats x = random.values(rows * inputs);
+    const Floats weight = random.values(outputs * inputs, -limit, limit);
+    const Floats bias = random.values(random.flag() ? outputs : 0);
+    const Floats x = random.values(rows * inputs);
 
     CAPTURE(inputs, outputs, rows, precision, activation);
     const Linear layer(inputs, weight, bias, precision, activation);
-    const LinearFloats y = layer(x);
+    const Floats y = layer(x);
     require_within(y, reference(inputs, weight, bias, x, precision, activation));
     REQUIRE(same_bits(layer(x, {false, static_cast<std::size_t>(round % 16)}), y));
   }
@@ -113,8 +113,8 @@ TEST_CASE("a linear layer matches the reference in every precision and activatio
 TEST_CASE("no precision saturates, or loses what it can hold exactly", "[linear]") {
   Random random(2);
   for (const std::size_t inputs : {1, 2, 3, 4, 5, 63, 257, 1030}) {
-    const LinearFloats weight = extreme_rows(19, inputs, -20, 20, random);
-    const LinearFloats x = extreme_rows(9, inputs, -20, 20, random);
+    const Floats weight = extreme_rows(19, inputs, -20, 20, random);
+    const Floats x = extreme_rows(9, inputs, -20, 20, random);
     for (const lanemath_precision precision : kPrecisions) {
       CAPTURE(inputs, precision);
       require_within(Linear(inputs, weight, {}, precision)(x),
@@ -125,10 +125,10 @@ TEST_CASE("no precision saturates, or loses what it can hold exactly", "[linear]
 
 TEST_CASE("int8 sums do not overflow at the widest input, and a wider one is refused", "[linear]") {
   constexpr int kWidest = 131072;
-  const LinearFloats ones(kWidest + 1, 1);
-  const Linear layer(kWidest, LinearFloats(kWidest, 1), {}, LANEMATH_PRECISION_INT8);
+  const Floats ones(kWidest + 1, 1);
+  const Linear layer(kWidest, Floats(kWidest, 1), {}, LANEMATH_PRECISION_INT8);
   for (const float sign : {1.0F, -1.0F}) {
-    require_close(layer(LinearFloats(kWidest, sign)), LinearFloats{sign * kWidest}, {0, 1e-6});
+    require_close(layer(Floats(kWidest, sign)), Floats{sign * kWidest}, {0, 1e-6});
   }
   const lanemath_linear_options options{sizeof options, LANEMATH_PRECISION_INT8, 0};
   lanemath_linear* wider = nullptr;
@@ -139,9 +139,9 @@ TEST_CASE("int8 sums do not overflow at the widest input, and a wider one is ref
 TEST_CASE("bf16 and int8 round weights and inputs to the nearest", "[linear]") {
   const auto check_rounding = [](lanemath_precision precision, float largest, float value,
                                  float nearest) {
-    const LinearFloats rounded{largest, value, largest, -value};
-    const LinearFloats picks_second{0, 1};
-    const LinearFloats want{nearest, -nearest};
+    const Floats rounded{largest, value, largest, -value};
+    const Floats picks_second{0, 1};
+    const Floats want{nearest, -nearest};
     require_close(Linear(2, picks_second, {}, precision)(rounded), want, {0, 1e-6});
     require_close(Linear(2, rounded, {}, precision)(picks_second), want, {0, 1e-6});
   };
@@ -156,17 +156,17 @@ TEST_CASE("bf16 and int8 round weights and inputs to the nearest", "[linear]") {
 TEST_CASE("rows of zeros, NaN and extreme sizes keep to themselves", "[linear]") {
   constexpr std::size_t kInputs = 21;
   Random random(3);
-  LinearFloats weight = random.values(5 * kInputs);
+  Floats weight = random.values(5 * kInputs);
   std::fill_n(weight.begin(), kInputs, 0);
   for (const lanemath_precision precision : kPrecisions) {
     const Linear layer(kInputs, weight, {}, precision);
     for (const double size : {0.0, 1e-30, 1e30}) {
       CAPTURE(precision, size);
-      const LinearFloats row = random.values(kInputs, -size, size);
-      LinearFloats x = row;
+      const Floats row = random.values(kInputs, -size, size);
+      Floats x = row;
       x.resize(2 * kInputs, 1);
       x.back() = kNan;
-      LinearFloats y = layer(x);
+      Floats y = layer(x);
       CHECK(std::all_of(y.begin() + 5, y.end(), [](float value) { return std::isnan(value); }));
       y.resize(5);
       require_within(y, reference(kInputs, weight, {}, row, precision));
@@ -181,9 +181,9 @@ TEST_CASE("a row's bits depend on neither the other rows nor the thread count", 
     for (const auto& [rows, outputs] : {std::pair(333, 70), std::pair(9, 1001)}) {
       const Linear layer(kInputs, random.values(outputs * kInputs), random.values(outputs),
                          precision, LANEMATH_SOFTPLUS);
-      const LinearFloats x = random.values(rows * kInputs);
+      const Floats x = random.values(rows * kInputs);
       const ScopedThreads one(1);
-      const LinearFloats serial = layer(x);
+      const Floats serial = layer(x);
       CAPTURE(precision, rows);
       CHECK(same_bits(layer({x.end() - kInputs, x.end()}), {serial.end() - outputs, serial.end()}));
       for (const int threads : {2, 3, 7}) {
@@ -195,7 +195,7 @@ TEST_CASE("a row's bits depend on neither the other rows nor the thread count", 
 }
 
 TEST_CASE("a linear layer reports its configuration, and packs tightly", "[linear]") {
-  const LinearFloats weight(256 * 512, 1);
+  const Floats weight(256 * 512, 1);
   for (const lanemath_precision precision : kPrecisions) {
     const lanemath_linear_config config =
         Linear(256, weight, {}, precision, LANEMATH_TANH).config();
@@ -207,8 +207,8 @@ TEST_CASE("a linear layer reports its configuration, and packs tightly", "[linea
 }
 
 TEST_CASE("a linear layer refuses bad arguments and writes nothing", "[linear]") {
-  const LinearFloats fine{1, 2, 3, 4};
-  const LinearFloats spoilt{1, kInfinity, 3, kNan};
+  const Floats fine{1, 2, 3, 4};
+  const Floats spoilt{1, kInfinity, 3, kNan};
   lanemath_linear* handle = nullptr;
   const auto create = [&](int64_t inputs, int64_t outputs, const float* weight,
                           const float* bias = nullptr) {
@@ -230,7 +230,7 @@ TEST_CASE("a linear layer refuses bad arguments and writes nothing", "[linear]")
   lanemath_linear_destroy(nullptr);
 
   const Linear layer(2, fine, {}, LANEMATH_PRECISION_F32);
-  LinearFloats y = fine;
+  Floats y = fine;
   check_refusal(lanemath_linear_run(nullptr, 1, fine.data(), y.data()), "layer is null");
   check_refusal(lanemath_linear_run(layer.get(), -1, fine.data(), y.data()), "rows is -1");
   check_refusal(lanemath_linear_run(layer.get(), INT64_MAX, fine.data(), y.data()), "overflows");

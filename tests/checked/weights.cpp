@@ -125,12 +125,12 @@ TEST_CASE("tensors in memory may have strides of any sign", "[weights]") {
   const auto read = [&](std::size_t first, const Extents& shape, const Extents& strides) {
     return read_view(&data[first], LANEMATH_FLOAT64, shape, strides);
   };
-  using Floats = std::vector<float>;
-  CHECK(read(0, {3, 2}, {1, 3}) == Floats{0, 3, 1, 4, 2, 5});
-  CHECK(read(5, {2, 3}, {-3, -1}) == Floats{5, 4, 3, 2, 1, 0});
-  CHECK(read(3, {2, 2, 2}, {-3, 0, 2}) == Floats{3, 5, 3, 5, 0, 2, 0, 2});
-  CHECK(read(4, {2, 1}, {1, INT64_MIN}) == Floats{4, 5});
-  CHECK(read(2, {}, {}) == Floats{2});
+  using Values = std::vector<float>;
+  CHECK(read(0, {3, 2}, {1, 3}) == Values{0, 3, 1, 4, 2, 5});
+  CHECK(read(5, {2, 3}, {-3, -1}) == Values{5, 4, 3, 2, 1, 0});
+  CHECK(read(3, {2, 2, 2}, {-3, 0, 2}) == Values{3, 5, 3, 5, 0, 2, 0, 2});
+  CHECK(read(4, {2, 1}, {1, INT64_MIN}) == Values{4, 5});
+  CHECK(read(2, {}, {}) == Values{2});
   CHECK(read(0, {2, 0}, {1, 1}).empty());
 }
 
