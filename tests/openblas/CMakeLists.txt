@@ -11,6 +11,6 @@ add_dependencies(openblas_tests mock_openblas)
 
 # At this level, any OpenBLAS that knows the CPU is wide enough, and the mock can be too narrow.
 add_test(NAME openblas COMMAND openblas_tests)
-set_tests_properties(openblas PROPERTIES ENVIRONMENT LANEMATH_ISA=avx2 SKIP_RETURN_CODE 77 TIMEOUT 300)
-# The longest test under a sanitizer, so it starts first.
-set_tests_properties(openblas PROPERTIES COST 1)
+# COST starts it first, since it is the longest test under a sanitizer.
+set_tests_properties(openblas PROPERTIES
+  ENVIRONMENT LANEMATH_ISA=avx2 SKIP_RETURN_CODE 77 TIMEOUT 300 COST 1)
