@@ -13,7 +13,7 @@ target_compile_options(plain_avx2 PRIVATE -march=x86-64-v3 -mtune=native)
 
 # It links no contender, Lanemath included, so that a process holds one thread pool at most.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp)
-add_executable(lanemath_bench ${sources} ${PROJECT_SOURCE_DIR}/tests/support/window_layers.cpp)
+add_executable(lanemath_bench ${sources} ${PROJECT_SOURCE_DIR}/tests/support/image_layers.cpp)
 target_include_directories(lanemath_bench PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 target_compile_options(lanemath_bench PRIVATE -O2 -Wno-missing-field-initializers)
 target_link_libraries(lanemath_bench PRIVATE

@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 include(${PROJECT_SOURCE_DIR}/cmake/exports.cmake)
 
-file(GLOB_RECURSE cpumath_sources CONFIGURE_DEPENDS cpumath/*.cpp)
+file(GLOB_RECURSE cpumath_sources CONFIGURE_DEPENDS classic/cpumath/*.cpp)
 file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM other_sources ${cpumath_sources})
 file(GLOB cpumath_exports CONFIGURE_DEPENDS exports/cpumath/*.txt)

@@ -18,7 +18,7 @@ else()
 endif()
 
 # These go through the exports of the real shared library, once at each level.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpumath/*.cpp classic/*.cpp checked/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS classic/*.cpp checked/*.cpp)
 add_executable(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE lanemath_test_support)
 target_precompile_headers(api_tests PRIVATE support/values.h)
@@ -42,7 +42,7 @@ add_test(NAME dispatch COMMAND dispatch_tests)
 
 add_subdirectory(guest)
 add_subdirectory(openblas)
-add_subdirectory(vecopt)
+add_subdirectory(category2vec)
 
 # A sanitizer adds initialisers, symbols and libraries of its own.
 if(NOT sanitized)

@@ -2,7 +2,7 @@
 
 #include <lanemath/activation.h>
 
-#include "dispatch/activation.h"
+#include "dispatch/layers/activation.h"
 
 namespace lanemath {
 

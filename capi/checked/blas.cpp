@@ -1,4 +1,4 @@
-#include "dispatch/blas.h"
+#include "dispatch/tensor/blas.h"
 
 #include <lanemath/blas.h>
 

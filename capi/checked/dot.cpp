@@ -1,4 +1,4 @@
-#include "dispatch/tensor/dot.h"
+#include "dispatch/tensor/dot/dot.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include "capi/checked/tensor_view.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/error.h"
-#include "dispatch/runtime/openblas.h"
+#include "dispatch/tensor/dot/openblas.h"
 
 using namespace lanemath;
 

@@ -1,4 +1,4 @@
-#include "dispatch/linear.h"
+#include "dispatch/layers/linear.h"
 
 #include <lanemath/linear.h>
 

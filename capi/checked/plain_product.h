@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "dispatch/gemm/multiply.h"
-#include "dispatch/tensor/dot.h"
+#include "dispatch/tensor/dot/dot.h"
+#include "dispatch/tensor/dot/multiply.h"
 
 namespace lanemath {
 

@@ -2,7 +2,7 @@
 
 #include <lanemath/core.h>
 
-#include "dispatch/gemm/packed_matrix.h"
+#include "dispatch/layers/packed_matrix.h"
 #include "dispatch/runtime/error.h"
 
 namespace lanemath {

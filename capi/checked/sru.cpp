@@ -1,11 +1,12 @@
+#include "dispatch/loading/sru/sru.h"
+
 #include <lanemath/sru.h>
 
 #include "capi/arguments.h"
 #include "capi/checked/precision.h"
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
-#include "dispatch/sru/checkpoint.h"
-#include "dispatch/sru/run.h"
+#include "dispatch/recurrent/run.h"
 
 using namespace lanemath;
 

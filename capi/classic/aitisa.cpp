@@ -13,7 +13,7 @@
 #include "capi/arguments.h"
 #include "capi/classic/aitisa_tensor.h"
 #include "capi/guard.h"
-#include "dispatch/tensor/dot.h"
+#include "dispatch/tensor/dot/dot.h"
 #include "dispatch/tensor/softmax.h"
 
 using namespace lanemath;

@@ -1,9 +1,10 @@
+#include "dispatch/classic/sru.h"
+
 #include <lanemath/sru_classic.h>
 
 #include "capi/arguments.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
-#include "dispatch/sru/classic.h"
 
 using namespace lanemath;
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/optimizer.h"
+#include "kernels/arrays/optimizer.h"
 
 namespace lanemath {
 

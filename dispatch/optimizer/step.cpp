@@ -9,7 +9,7 @@
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
-#include "kernels/vector.h"
+#include "kernels/arrays/elementwise.h"
 
 namespace lanemath {
 namespace {

@@ -12,7 +12,7 @@
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
 #include "dispatch/tensor/loop_nest.h"
-#include "kernels/softmax.h"
+#include "kernels/softmax/softmax.h"
 
 namespace lanemath {
 namespace {

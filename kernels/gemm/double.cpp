@@ -1,5 +1,5 @@
-#include "kernels/gemm.h"
 #include "kernels/gemm/cover.h"
+#include "kernels/gemm/gemm.h"
 #include "kernels/gemm/row_tile.h"
 
 namespace lanemath {

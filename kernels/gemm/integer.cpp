@@ -1,7 +1,7 @@
 // Products of integers, which wrap in their own width. The low bits of a product do not depend on
 // the signs, so the unsigned types serve the signed ones too, and nothing needs widening.
-#include "kernels/gemm.h"
 #include "kernels/gemm/cover.h"
+#include "kernels/gemm/gemm.h"
 #include "kernels/gemm/row_tile.h"
 
 namespace lanemath {

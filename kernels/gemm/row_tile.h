@@ -1,7 +1,7 @@
 // The micro-kernel for dot products of rows: its vectors run along the depth.
 #pragma once
 
-#include "kernels/gemm.h"
+#include "kernels/gemm/gemm.h"
 #include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 

@@ -14,7 +14,7 @@
 //   finish(sum, a_end, b_end)  the result, given what follows the row of a and the strip of b
 #pragma once
 
-#include "kernels/gemm.h"
+#include "kernels/gemm/gemm.h"
 #include "kernels/simd/arithmetic.h"
 #include "kernels/simd/memory.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "dispatch/runtime/resolver.h"
-#include "kernels/activation.h"
+#include "kernels/arrays/activation.h"
 #include "tests/support/ulps.h"
 
 using namespace lanemath;

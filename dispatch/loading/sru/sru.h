@@ -1,0 +1,12 @@
+// Reads the state_dict of PyTorch's sru.SRU, in the key layout of version 2.6 or 3.0.
+#pragma once
+
+#include "dispatch/recurrent/sru/parameters.h"
+#include "dispatch/weights/weight_set.h"
+
+namespace lanemath {
+
+// `prefix` and `arguments` are those of lanemath_sru_options, and may be null.
+SruParameters read_sru(const WeightSet& weights, const char* prefix, const char* arguments);
+
+}  // namespace lanemath

@@ -1,0 +1,56 @@
+#include "kernels/gemm/precision.h"
+
+#include "kernels/gemm/bf16.h"
+#include "kernels/gemm/cover.h"
+#include "kernels/gemm/int8.h"
+
+namespace lanemath {
+namespace {
+
+using namespace LANEMATH_LEVEL;
+
+void copy_floats(const float* from, size_t n, float* to) {
+  __builtin_memcpy(to, from, n * sizeof(float));
+}
+
+void copy_strip(const float* weights, size_t depth, float* strip) {
+  copy_floats(weights, depth * kLanes<float>, strip);
+}
+
+PrecisionFormat plain_floats(Extensions extensions) {
+  return {.group = 1,
+          .input_words = 1,
+          .row_trailer = 0,
+          .strip_trailer = 0,
+          .pack_strip = copy_strip,
+          .convert_row = copy_floats,
+          .multiply = table<GemmKernels<float>, kLevel>(extensions).multiply};
+}
+
+template <class Format>
+PrecisionFormat describe() {
+  return {.group = Format::kGroup,
+          .input_words = Format::kParts,
+          .row_trailer = Format::kRowTrailer,
+          .strip_trailer = Format::kStripTrailer,
+          .pack_strip = Format::pack_strip,
+          .convert_row = Format::convert_row,
+          .multiply = multiply<Format>};
+}
+
+}  // namespace
+
+template <>
+PrecisionKernels table<PrecisionKernels, kLevel>(Extensions extensions) {
+#ifdef __AVX512F__
+  return {.f32 = plain_floats(extensions),
+          .bf16 = extensions.bf16 ? describe<NativeBf16>() : describe<WidenedBf16>(),
+          .int8 = extensions.vnni ? describe<NativeInt8>() : describe<WidenedInt8>()};
+#else
+  return {.f32 = plain_floats(extensions),
+          .bf16 = describe<WidenedBf16>(),
+          .int8 = describe<WidenedInt8>()};
+#endif
+}
+
+}  // namespace lanemath
