@@ -48,19 +48,4 @@ inline void require_apart(NamedBytes output, NamedBytes other) {
           other.name);
 }
 
-// For a struct that starts with its own size. One that gains a field must go on taking its old
-// size.
-template <class Struct>
-Struct& sized_struct(Struct* pointer, const char* name) {
-  Struct& value = dereference(pointer, name);
-  require(value.struct_size == sizeof(Struct), name, "->struct_size is ", value.struct_size,
-          "; this release expects ", sizeof(Struct));
-  return value;
-}
-
-template <class Options>
-Options options_or_defaults(const Options* options) {
-  return options == nullptr ? Options{} : sized_struct(options, "options");
-}
-
 }  // namespace lanemath

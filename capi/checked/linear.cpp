@@ -10,6 +10,7 @@
 #include "capi/checked/activation.h"
 #include "capi/checked/precision.h"
 #include "capi/guard.h"
+#include "capi/sized_struct.h"
 
 using namespace lanemath;
 
@@ -58,12 +59,13 @@ lanemath_status lanemath_linear_get_config(const lanemath_linear* layer,
                                            lanemath_linear_config* config) {
   return guarded(__func__, [&] {
     const auto& [matrix, precision, activation] = dereference(layer, "layer");
-    sized_struct(config, "config") = {.struct_size = sizeof *config,
-                                      .in_features = static_cast<int64_t>(matrix.inputs()),
-                                      .out_features = static_cast<int64_t>(matrix.columns()),
-                                      .packed_bytes = static_cast<int64_t>(matrix.bytes()),
-                                      .precision = static_cast<lanemath_precision>(precision),
-                                      .activation = static_cast<lanemath_activation>(activation)};
+    write_struct(config, "config",
+                 {.struct_size = sizeof *config,
+                  .in_features = static_cast<int64_t>(matrix.inputs()),
+                  .out_features = static_cast<int64_t>(matrix.columns()),
+                  .packed_bytes = static_cast<int64_t>(matrix.bytes()),
+                  .precision = static_cast<lanemath_precision>(precision),
+                  .activation = static_cast<lanemath_activation>(activation)});
   });
 }
 

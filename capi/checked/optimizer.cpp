@@ -6,6 +6,7 @@
 #include "capi/arguments.h"
 #include "capi/checked/optimizer_options.h"
 #include "capi/guard.h"
+#include "capi/sized_struct.h"
 #include "dispatch/optimizer/step.h"
 #include "dispatch/runtime/memory.h"
 
@@ -95,7 +96,7 @@ void step_table(const UpdateRule<T>& rule, const lanemath_parameter& table, std:
 template <class Body>
 void with_rule(const lanemath_optimizer_options* options, int64_t step, lanemath_dtype dtype,
                const Body& body) {
-  const Hyperparameters hyperparameters = checked_options(sized_struct(options, "options"));
+  const Hyperparameters hyperparameters = checked_options(read_struct(options, "options"));
   count_of(step, "step", 1);
   if (dtype == LANEMATH_FLOAT32) {
     body(rule_at<float>(step, hyperparameters));
@@ -110,7 +111,7 @@ void with_rule(const lanemath_optimizer_options* options, int64_t step, lanemath
 
 lanemath_status lanemath_optimizer_defaults(lanemath_algorithm algorithm,
                                             lanemath_optimizer_options* options) {
-  return guarded(__func__, [&] { sized_struct(options, "options") = default_options(algorithm); });
+  return guarded(__func__, [&] { write_struct(options, "options", default_options(algorithm)); });
 }
 
 lanemath_status lanemath_optimizer_step(const lanemath_optimizer_options* options, int64_t step,

@@ -6,6 +6,7 @@
 #include "capi/checked/precision.h"
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
+#include "capi/sized_struct.h"
 #include "dispatch/recurrent/run.h"
 
 using namespace lanemath;
@@ -69,23 +70,23 @@ void lanemath_sru_destroy(lanemath_sru* model) { delete model; }
 lanemath_status lanemath_sru_get_config(const lanemath_sru* model, lanemath_sru_config* config) {
   return guarded(__func__, [&] {
     const SruConfig& known = dereference(model, "model").model.config;
-    sized_struct(config, "config") = {
-        .struct_size = sizeof *config,
-        .prefix = known.prefix.c_str(),
-        .input_size = static_cast<int64_t>(known.input_size),
-        .hidden_size = static_cast<int64_t>(known.hidden_size),
-        .output_size = static_cast<int64_t>(known.output_size()),
-        .num_layers = static_cast<int64_t>(known.num_layers),
-        .projection_size = static_cast<int64_t>(known.projection_size),
-        .packed_bytes = static_cast<int64_t>(model->model.packed_bytes),
-        .precision = static_cast<lanemath_precision>(model->precision),
-        .bidirectional = known.bidirectional,
-        .use_tanh = known.use_tanh,
-        .has_skip_term = known.has_skip_term,
-        .layer_norm = known.layer_norm,
-        .normalize_after = known.normalize_after,
-        .proj_input_to_hidden_first = known.proj_input_to_hidden_first,
-        .nn_rnn_compatible_return = known.nn_rnn_compatible_return};
+    write_struct(config, "config",
+                 {.struct_size = sizeof *config,
+                  .prefix = known.prefix.c_str(),
+                  .input_size = static_cast<int64_t>(known.input_size),
+                  .hidden_size = static_cast<int64_t>(known.hidden_size),
+                  .output_size = static_cast<int64_t>(known.output_size()),
+                  .num_layers = static_cast<int64_t>(known.num_layers),
+                  .projection_size = static_cast<int64_t>(known.projection_size),
+                  .packed_bytes = static_cast<int64_t>(model->model.packed_bytes),
+                  .precision = static_cast<lanemath_precision>(model->precision),
+                  .bidirectional = known.bidirectional,
+                  .use_tanh = known.use_tanh,
+                  .has_skip_term = known.has_skip_term,
+                  .layer_norm = known.layer_norm,
+                  .normalize_after = known.normalize_after,
+                  .proj_input_to_hidden_first = known.proj_input_to_hidden_first,
+                  .nn_rnn_compatible_return = known.nn_rnn_compatible_return});
   });
 }
 
@@ -102,8 +103,9 @@ lanemath_status lanemath_sru_workspace_size(const lanemath_sru* model, int64_t s
 lanemath_status lanemath_sru_run(const lanemath_sru* model, const lanemath_sru_io* io) {
   return guarded(__func__, [&] {
     const SruModel& packed = dereference(model, "model").model;
-    const SruCall call = checked_call(packed.config, sized_struct(io, "io"));
-    const auto size = static_cast<size_t>(io->workspace == nullptr ? 0 : io->workspace_bytes);
-    run_sru(packed, call, {static_cast<std::byte*>(io->workspace), size});
+    const lanemath_sru_io given = read_struct(io, "io");
+    const SruCall call = checked_call(packed.config, given);
+    const auto size = static_cast<size_t>(given.workspace == nullptr ? 0 : given.workspace_bytes);
+    run_sru(packed, call, {static_cast<std::byte*>(given.workspace), size});
   });
 }
