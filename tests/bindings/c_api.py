@@ -83,6 +83,8 @@ def _parse_statement(text: str, api: Api) -> None:
     elif match := re.fullmatch(r"typedef (?:struct )?([\w ]+)", text):
         name, meaning = _declaration(match[1], api)
         api.typedefs[name] = meaning
+    elif re.fullmatch(r"typedef .+ \(\*\w+\)\(.*\)", text):
+        pass  # no export is declared through the name of a function pointer's type
     elif match := re.fullmatch(r"extern (.+) \(\*(\w+)\)\((.*)\)", text):
         api.variables[match[2]] = _function(match[1], match[3], api)
     elif match := re.fullmatch(r"extern ([\w ,]+)", text):

@@ -147,6 +147,24 @@ static void check_repointing(void) {
   CHECK(host_calls == 3);
 }
 
+/* category2vec's Cython modules set the pointers through these names. */
+static void check_pointer_types(void) {
+  const copy_ptr copy = blas_copy;
+  const axpy_ptr axpy = blas_axpy;
+  const scal_ptr scal = blas_scal;
+  const gemv_ptr gemv = blas_gemv;
+  const dot_ptr dot = blas_dot;
+  const ddot_ptr ddot = blas_ddot;
+  const real x = 3;
+  real y = 0;
+  copy(&ONE, &x, &ONE, &y, &ONE);
+  axpy(&ONE, &x, &x, &ONE, &y, &ONE);
+  scal(&ONE, &x, &y, &ONE);
+  gemv(&TRANS_N, &ONE, &ONE, &ONEF, &x, &ONE, &x, &ONE, &ONEF, &y, &ONE);
+  CHECK(dot(&ONE, &x, &ONE, &y, &ONE) == 135 && ddot(&ONE, &x, &ONE, &y, &ONE) == 135);
+  CHECK(USING_BLAS == 1);
+}
+
 int main(void) {
   check_constants();
   check_roots();
@@ -154,6 +172,7 @@ int main(void) {
   check_steps();
   check_vectors();
   check_gemv();
+  check_pointer_types();
   check_repointing();
   return failures != 0;
 }

@@ -111,6 +111,16 @@ typedef double real;
 typedef float real;
 #endif
 
+/* The types of the blas_* pointers, for a host that sets them. */
+#define USING_BLAS 1
+typedef void (*copy_ptr)(const int*, const real*, const int*, real*, const int*);
+typedef void (*axpy_ptr)(const int*, const real*, const real*, const int*, real*, const int*);
+typedef real (*dot_ptr)(const int*, const real*, const int*, const real*, const int*);
+typedef double (*ddot_ptr)(const int*, const real*, const int*, const real*, const int*);
+typedef void (*scal_ptr)(const int*, const real*, real*, const int*);
+typedef void (*gemv_ptr)(const char*, const int*, const int*, const real*, const real*, const int*,
+                         const real*, const int*, const real*, real*, const int*);
+
 #define lib_xsq lib_xsq_avx
 #define lib_sgd lib_sgd_avx
 #define lib_adagrad lib_adagrad_avx
