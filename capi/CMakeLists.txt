@@ -4,8 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/exports.cmake)
 file(GLOB_RECURSE cpumath_sources CONFIGURE_DEPENDS classic/cpumath/*.cpp)
 file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM other_sources ${cpumath_sources})
-file(GLOB cpumath_exports CONFIGURE_DEPENDS exports/cpumath/*.txt)
-file(GLOB_RECURSE all_exports CONFIGURE_DEPENDS exports/*.txt)
+file(GLOB headers CONFIGURE_DEPENDS include/lanemath/*.h)
 
 if(LANEMATH_ABI_INFO)
   # Exports with the same code would otherwise be merged, and lose their descriptions.
@@ -28,12 +27,12 @@ target_link_libraries(lanemath PRIVATE lanemath_cpumath lanemath_dispatch)
 target_link_options(lanemath PRIVATE LINKER:-z,nodelete)
 set_target_properties(lanemath PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-lanemath_export(lanemath VERSION LANEMATH_1 LISTS ${all_exports})
+lanemath_export(lanemath VERSION LANEMATH_1 HEADERS ${headers})
 
 add_library(CpuMathNative SHARED)
 target_link_libraries(CpuMathNative PRIVATE lanemath_cpumath lanemath_resolver)
 target_link_options(CpuMathNative PRIVATE LINKER:--as-needed)
-lanemath_export(CpuMathNative LISTS ${cpumath_exports})
+lanemath_export(CpuMathNative HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include/lanemath/cpumath.h)
 
 set_target_properties(lanemath CpuMathNative PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,8 +1,5 @@
 # .NET cannot load a library that needs a sanitizer's runtime.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME dotnet.declarations
-           COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/bindings/dotnet_declarations.py)
   add_test(NAME dotnet.package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/package.sh
                                        $<TARGET_FILE_DIR:lanemath> ${FASHION_MNIST_DIR})
   set_tests_properties(dotnet.package PROPERTIES SKIP_RETURN_CODE 77)

@@ -6,8 +6,9 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(lanemath_check name script)
   cmake_parse_arguments(arg "" COMPLAINS "" ${ARGN})
   add_test(NAME structure.${name} COMMAND_EXPAND_LISTS COMMAND
-    Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
+    Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(structure.${name} PROPERTIES
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/declarations
     LABELS structure PASS_REGULAR_EXPRESSION "${arg_COMPLAINS}")
 endfunction()
 
@@ -31,13 +32,14 @@ target_compile_options(leaky_kernel PRIVATE -O0)
 lanemath_check(isolation.catches_leaks check_isolation.py avx2 $<TARGET_OBJECTS:leaky_kernel>
   COMPLAINS "lanemath::sse4::stray.*std::min<.*static initialiser")
 
-set(lists ${PROJECT_SOURCE_DIR}/capi/exports)
-lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath> ${lists})
-lanemath_check(exports.CpuMathNative check_exports.py $<TARGET_FILE:CpuMathNative> ${lists}/cpumath
+lanemath_check(declarations ../../tools/declarations --check)
+
+lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath>)
+lanemath_check(exports.CpuMathNative check_exports.py $<TARGET_FILE:CpuMathNative> cpumath.h
   --needs libc libm)
-lanemath_check(exports.catches_extras check_exports.py $<TARGET_FILE:lanemath> ${lists}/cpumath
+lanemath_check(exports.catches_extras check_exports.py $<TARGET_FILE:lanemath> cpumath.h
   --needs libc libm COMPLAINS "exports lanemath_isa.*needs libstdc")
-lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative> ${lists}
+lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative>
   COMPLAINS "lacks lanemath_isa")
 
 lanemath_check(includes check_includes.py ${PROJECT_SOURCE_DIR} capi dispatch kernels)

@@ -1,10 +1,12 @@
-"""Fails unless a shared library exports exactly the names in a folder of lists."""
+"""Fails unless a shared library exports exactly what the public headers declare."""
 
 import argparse
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+from c_api import read_api
 
 
 def exported(library: Path) -> set[str]:
@@ -22,14 +24,14 @@ def needed(library: Path) -> set[str]:
 def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path)
-    parser.add_argument("lists", type=Path)
+    parser.add_argument("headers", nargs="*", help="all of them, unless some are named")
     parser.add_argument("--needs", nargs="+", help="the only libraries that it may depend on")
     arguments = parser.parse_args()
 
-    listed = {name for path in arguments.lists.rglob("*.txt") for name in path.read_text().split()}
+    declared = read_api(*arguments.headers).exports()
     names = exported(arguments.library)
-    faults = [f"exports {name}, which is not listed" for name in sorted(names - listed)]
-    faults += [f"lacks {name}" for name in sorted(listed - names)]
+    faults = [f"exports {name}, which is not declared" for name in sorted(names - declared)]
+    faults += [f"lacks {name}" for name in sorted(declared - names)]
     if arguments.needs:
         faults += [f"needs {name}" for name in needed(arguments.library) - set(arguments.needs)]
     return "\n".join(f"{arguments.library.name} {fault}" for fault in faults) or None

@@ -21,3 +21,8 @@ def declare(name: str, result: Any, *parameters: Any) -> Any:
     function.restype = result
     function.argtypes = parameters
     return function
+
+
+def declare_pointer(name: str, result: Any, *parameters: Any) -> Any:
+    """An exported function pointer, which follows the host if that repoints it."""
+    return ctypes.CFUNCTYPE(result, *parameters).in_dll(library, name)

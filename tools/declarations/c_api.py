@@ -1,4 +1,4 @@
-"""Reads the public headers, so that each binding's tests can compare it with them.
+"""Reads the public headers.
 
 It knows only the C that those headers use, and raises an error at anything else.
 """
@@ -7,7 +7,10 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-CAPI = Path(__file__).resolve().parents[2] / "capi"
+ROOT = Path(__file__).resolve().parents[2]
+CHECKED_HEADER = "lanemath.h"
+CLASSIC_HEADERS = ("cpumath.h", "sru_classic.h", "vecopt.h", "aitisa.h")
+NOTICE = "Written from the C headers by `python3 tools/declarations`. Do not edit."
 LIMITS = {"INT32_MIN": -(2**31)}
 
 
@@ -19,6 +22,7 @@ class Type:
     pointers: int = 0
     const: bool = False  # of what is pointed at
     length: int | None = None  # of an array
+    alias: str = field(default="", compare=False)  # the name that the declaration gave it
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,18 @@ class Api:
     constants: dict[str, int] = field(default_factory=dict)
     typedefs: dict[str, Type] = field(default_factory=dict)
 
+    def exports(self) -> set[str]:
+        return {*self.functions, *self.variables}
+
+    def handles(self) -> list[str]:
+        """The opaque structs."""
+        named = (name for name, kind in self.typedefs.items() if kind == Type(name))
+        return [name for name in named if name not in self.structs]
+
 
 def read_api(*headers: str) -> Api:
     """The declarations of the named headers, or of all, and of those that they include."""
-    folder = CAPI / "include" / "lanemath"
+    folder = ROOT / "capi" / "include" / "lanemath"
     api, seen = Api(), set()
 
     def read(name: str) -> None:
@@ -52,10 +64,6 @@ def read_api(*headers: str) -> Api:
     for name in headers or sorted(path.name for path in folder.glob("*.h")):
         read(name)
     return api
-
-
-def exported_names() -> set[str]:
-    return {name for path in CAPI.glob("exports/**/*.txt") for name in path.read_text().split()}
 
 
 def parse(text: str, api: Api) -> None:
@@ -104,7 +112,7 @@ def _function(result: str, parameters: str, api: Api) -> Function:
 
 def _declaration(text: str, api: Api) -> tuple[str, Type]:
     pattern = r"(const )?((?:unsigned )?\w+)(\**) ?(\w*)(?:\[(\d+)\])?"
-    match = re.fullmatch(pattern, text.strip())
+    match = re.fullmatch(pattern, text.strip().replace("* const*", "**"))
     if not match:
         raise ValueError(f"cannot parse: {text}")
     const, base, stars, name, length = match.groups()
@@ -114,4 +122,5 @@ def _declaration(text: str, api: Api) -> tuple[str, Type]:
         pointers=kind.pointers + len(stars),
         const=bool(const and stars),
         length=int(length) if length else None,
+        alias=base,
     )

@@ -1,0 +1,231 @@
+# Written from the C headers by `python3 tools/declarations`. Do not edit.
+# ruff: noqa
+# fmt: off
+"""<lanemath/lanemath.h> in ctypes, without the prefix."""
+
+from ctypes import POINTER, Structure, c_char_p, c_double, c_float, c_int, c_int32, c_int64, c_size_t, c_void_p
+
+from ._library import declare
+
+OK = 0
+INVALID_ARGUMENT = 1
+UNSUPPORTED = 2
+OUT_OF_MEMORY = 3
+IO_ERROR = 4
+BAD_FILE = 5
+INTERNAL_ERROR = 6
+INT8 = 0
+UINT8 = 1
+INT16 = 2
+UINT16 = 3
+INT32 = 4
+UINT32 = 5
+INT64 = 6
+UINT64 = 7
+FLOAT32 = 8
+FLOAT64 = 9
+FLOAT16 = 10
+BFLOAT16 = 11
+PRECISION_F32 = 0
+PRECISION_BF16 = 1
+PRECISION_INT8 = 2
+IDENTITY = 0
+RELU = 1
+SIGMOID = 2
+TANH = 3
+SOFTPLUS = 4
+SGD = 0
+ADAGRAD = 1
+ADADELTA = 2
+ADAM = 3
+ADAMW = 4
+ALL_AXES = -2147483648
+MAX_RANK = 64
+
+class LinearOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("precision", c_int32),
+        ("activation", c_int32),
+    )
+
+class LinearConfig(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("in_features", c_int64),
+        ("out_features", c_int64),
+        ("packed_bytes", c_int64),
+        ("precision", c_int32),
+        ("activation", c_int32),
+    )
+
+class OptimizerOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("algorithm", c_int32),
+        ("nesterov", c_int32),
+        ("lr", c_double),
+        ("weight_decay", c_double),
+        ("eps", c_double),
+        ("momentum", c_double),
+        ("dampening", c_double),
+        ("lr_decay", c_double),
+        ("rho", c_double),
+        ("beta1", c_double),
+        ("beta2", c_double),
+    )
+
+class Parameter(Structure):
+    _fields_ = (
+        ("size", c_int64),
+        ("values", c_void_p),
+        ("grad", c_void_p),
+        ("state", c_void_p * 2),
+    )
+
+class Tensor(Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("dtype", c_int32),
+        ("rank", c_int32),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+    )
+
+class NamedTensor(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("tensor", Tensor),
+    )
+
+class TensorInfo(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("dtype", c_char_p),
+        ("rank", c_int64),
+        ("shape", POINTER(c_int64)),
+        ("count", c_int64),
+    )
+
+class SruOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefix", c_char_p),
+        ("arguments", c_char_p),
+        ("precision", c_int32),
+        ("reserved", c_int32),
+    )
+
+class SruConfig(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefix", c_char_p),
+        ("input_size", c_int64),
+        ("hidden_size", c_int64),
+        ("output_size", c_int64),
+        ("num_layers", c_int64),
+        ("projection_size", c_int64),
+        ("packed_bytes", c_int64),
+        ("precision", c_int32),
+        ("bidirectional", c_int32),
+        ("use_tanh", c_int32),
+        ("has_skip_term", c_int32),
+        ("layer_norm", c_int32),
+        ("normalize_after", c_int32),
+        ("proj_input_to_hidden_first", c_int32),
+        ("nn_rnn_compatible_return", c_int32),
+    )
+
+class SruIo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("steps", c_int64),
+        ("batch", c_int64),
+        ("x", c_void_p),
+        ("c0", c_void_p),
+        ("mask_pad", c_void_p),
+        ("h", c_void_p),
+        ("c", c_void_p),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_int64),
+    )
+
+version = declare("lanemath_version", c_char_p)
+isa = declare("lanemath_isa", c_char_p)
+last_error = declare("lanemath_last_error", c_char_p)
+set_num_threads = declare("lanemath_set_num_threads", c_int32, c_int)
+get_num_threads = declare("lanemath_get_num_threads", c_int)
+activate = declare("lanemath_activate", c_int32, c_int32, c_int64, c_void_p, c_void_p)
+scopy = declare("lanemath_scopy", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64)
+dcopy = declare("lanemath_dcopy", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64)
+saxpy = declare("lanemath_saxpy", c_int32, c_int64, c_float, c_void_p, c_int64, c_void_p, c_int64)
+daxpy = declare("lanemath_daxpy", c_int32, c_int64, c_double, c_void_p, c_int64, c_void_p, c_int64)
+sscal = declare("lanemath_sscal", c_int32, c_int64, c_float, c_void_p, c_int64)
+dscal = declare("lanemath_dscal", c_int32, c_int64, c_double, c_void_p, c_int64)
+sdot = declare("lanemath_sdot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64, c_void_p)
+ddot = declare("lanemath_ddot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64, c_void_p)
+dsdot = declare("lanemath_dsdot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64, c_void_p)
+sgemv = declare("lanemath_sgemv", c_int32, c_int32, c_int64, c_int64, c_float, c_void_p, c_int64, c_void_p, c_int64, c_float, c_void_p, c_int64)
+dgemv = declare("lanemath_dgemv", c_int32, c_int32, c_int64, c_int64, c_double, c_void_p, c_int64, c_void_p, c_int64, c_double, c_void_p, c_int64)
+linear_create = declare("lanemath_linear_create", c_int32, c_int64, c_int64, c_void_p, c_void_p, POINTER(LinearOptions), POINTER(c_void_p))
+linear_destroy = declare("lanemath_linear_destroy", None, c_void_p)
+linear_get_config = declare("lanemath_linear_get_config", c_int32, c_void_p, POINTER(LinearConfig))
+linear_run = declare("lanemath_linear_run", c_int32, c_void_p, c_int64, c_void_p, c_void_p)
+optimizer_defaults = declare("lanemath_optimizer_defaults", c_int32, c_int32, POINTER(OptimizerOptions))
+optimizer_step = declare("lanemath_optimizer_step", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, c_int64, POINTER(Parameter))
+optimizer_step_rows = declare("lanemath_optimizer_step_rows", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, POINTER(Parameter), c_int64, c_int64, c_void_p)
+dot = declare("lanemath_dot", c_int32, POINTER(Tensor), POINTER(Tensor), POINTER(Tensor))
+softmax = declare("lanemath_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
+log_softmax = declare("lanemath_log_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
+openblas = declare("lanemath_openblas", c_char_p)
+weights_open = declare("lanemath_weights_open", c_int32, c_char_p, POINTER(c_void_p))
+weights_from_bytes = declare("lanemath_weights_from_bytes", c_int32, c_void_p, c_int64, POINTER(c_void_p))
+weights_from_tensors = declare("lanemath_weights_from_tensors", c_int32, POINTER(NamedTensor), c_int64, POINTER(c_void_p))
+weights_destroy = declare("lanemath_weights_destroy", None, c_void_p)
+weights_count = declare("lanemath_weights_count", c_int32, c_void_p, POINTER(c_int64))
+weights_at = declare("lanemath_weights_at", c_int32, c_void_p, c_int64, POINTER(TensorInfo))
+weights_find = declare("lanemath_weights_find", c_int32, c_void_p, c_char_p, POINTER(TensorInfo))
+weights_read = declare("lanemath_weights_read", c_int32, c_void_p, c_char_p, c_void_p, c_int64)
+weights_metadata = declare("lanemath_weights_metadata", c_int32, c_void_p, POINTER(c_char_p))
+sru_create = declare("lanemath_sru_create", c_int32, c_void_p, POINTER(SruOptions), POINTER(c_void_p))
+sru_destroy = declare("lanemath_sru_destroy", None, c_void_p)
+sru_get_config = declare("lanemath_sru_get_config", c_int32, c_void_p, POINTER(SruConfig))
+sru_workspace_size = declare("lanemath_sru_workspace_size", c_int32, c_void_p, c_int64, c_int64, POINTER(c_int64))
+sru_run = declare("lanemath_sru_run", c_int32, c_void_p, POINTER(SruIo))
+
+RETURNING_STATUS = (
+    set_num_threads,
+    activate,
+    scopy,
+    dcopy,
+    saxpy,
+    daxpy,
+    sscal,
+    dscal,
+    sdot,
+    ddot,
+    dsdot,
+    sgemv,
+    dgemv,
+    linear_create,
+    linear_get_config,
+    linear_run,
+    optimizer_defaults,
+    optimizer_step,
+    optimizer_step_rows,
+    dot,
+    softmax,
+    log_softmax,
+    weights_open,
+    weights_from_bytes,
+    weights_from_tensors,
+    weights_count,
+    weights_at,
+    weights_find,
+    weights_read,
+    weights_metadata,
+    sru_create,
+    sru_get_config,
+    sru_workspace_size,
+    sru_run,
+)
