@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -7,8 +8,8 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
+#include "dispatch/weights/formats.h"
 #include "dispatch/weights/quoted.h"
-#include "dispatch/weights/safetensors.h"
 #include "dispatch/weights/stored_types.h"
 
 using namespace lanemath;
@@ -74,7 +75,7 @@ lanemath_tensor_info info_of(const StoredTensor& tensor) {
 lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights) {
   return guarded(__func__, [&] {
     lanemath_weights*& result = dereference(weights, "weights");
-    result = new lanemath_weights{read_safetensors(open_file(&dereference(path, "path")))};
+    result = new lanemath_weights{read_checkpoint(open_file(&dereference(path, "path")))};
   });
 }
 
@@ -85,7 +86,7 @@ lanemath_status lanemath_weights_from_bytes(const void* bytes, int64_t size,
     const auto* first = static_cast<const std::byte*>(bytes);
     const std::size_t length = count_of(size, "size");
     require_array(first, length, "bytes");
-    result = new lanemath_weights{read_safetensors(borrow_bytes({first, length}))};
+    result = new lanemath_weights{read_checkpoint(borrow_bytes({first, length}))};
   });
 }
 
@@ -93,13 +94,13 @@ lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tenso
                                               lanemath_weights** weights) {
   return guarded(__func__, [&] {
     lanemath_weights*& result = dereference(weights, "weights");
-    require_array(tensors, count_of(count, "count"), "tensors");
+    checked_array("tensors", tensors, count_of(count, "count"));
     std::vector<StoredTensor> borrowed;
     for (int64_t i = 0; i < count; ++i) {
       require(tensors[i].name != nullptr, "tensors[", i, "].name is null");
       borrowed.push_back(borrow(tensors[i].name, tensors[i].tensor));
     }
-    result = new lanemath_weights{WeightSet(std::move(borrowed))};
+    result = new lanemath_weights{WeightSet({.tensors = std::move(borrowed)})};
   });
 }
 
@@ -133,11 +134,19 @@ lanemath_status lanemath_weights_read(const lanemath_weights* weights, const cha
     require(std::cmp_equal(count, tensor.count), "count is ", count, "; tensor ", Quoted{name},
             " of shape ", ShapeText{tensor.shape}, " has ", tensor.count, " elements");
     require_array(values, tensor.count, "values");
-    weights->set.read(tensor, values);
+    if (tensor.source == nullptr || tensor.source->path().empty()) {
+      tensor.read(values);
+    } else {  // a file can fail half-way, and a refused call writes nothing
+      std::ranges::copy(tensor.read(), values);
+    }
   });
 }
 
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json) {
   return guarded(__func__,
                  [&] { dereference(json, "json") = set_of(weights).metadata_json().c_str(); });
+}
+
+lanemath_status lanemath_weights_format(const lanemath_weights* weights, const char** format) {
+  return guarded(__func__, [&] { dereference(format, "format") = set_of(weights).format(); });
 }

@@ -6,16 +6,19 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "dispatch/runtime/error.h"
+#include "dispatch/weights/quoted.h"
 
 namespace lanemath {
 namespace {
 
 class File final : public ByteSource {
  public:
-  explicit File(const char* path) : path_(path) {}
+  explicit File(std::string path) : path_(std::move(path)) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
@@ -34,7 +37,7 @@ class File final : public ByteSource {
       fail_to("open", errno);
     }
     if (S_ISDIR(status.st_mode)) {
-      fail(Failure::io_error, name(), " is a directory; expected a .safetensors file");
+      fail(Failure::io_error, name(), " is a directory; expected a checkpoint file");
     }
     if (!S_ISREG(status.st_mode)) {
       fail(Failure::io_error, name(), " is a pipe or a device; expected a regular file");
@@ -42,7 +45,7 @@ class File final : public ByteSource {
     size_ = static_cast<std::size_t>(status.st_size);
   }
 
-  [[nodiscard]] std::string name() const override { return "'" + path_ + "'"; }
+  [[nodiscard]] std::string_view path() const override { return path_; }
   [[nodiscard]] std::size_t size() const override { return size_; }
 
   void read(std::size_t offset, std::span<std::byte> bytes) const override {
@@ -70,11 +73,14 @@ class File final : public ByteSource {
   std::size_t size_ = 0;
 };
 
-class BorrowedBytes final : public ByteSource {
+class Memory final : public ByteSource {
  public:
-  explicit BorrowedBytes(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  explicit Memory(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  explicit Memory(std::string bytes)
+      : owned_(std::move(bytes)), bytes_(std::as_bytes(std::span(owned_))) {}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
 
-  [[nodiscard]] std::string name() const override { return "the buffer"; }
   [[nodiscard]] std::size_t size() const override { return bytes_.size(); }
 
   void read(std::size_t offset, std::span<std::byte> bytes) const override {
@@ -82,19 +88,80 @@ class BorrowedBytes final : public ByteSource {
   }
 
  private:
+  std::string owned_;
   std::span<const std::byte> bytes_;
 };
 
+namespace fs = std::filesystem;
+
+fs::path path_of(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+bool leads_down(const fs::path& path) {
+  return !path.empty() && !path.has_root_path() &&
+         std::find(path.begin(), path.end(), "..") == path.end();
+}
+
+// With every link followed. Empty if there is no such file.
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::canonical(path, ignored);
+}
+
 }  // namespace
 
-std::unique_ptr<ByteSource> open_file(const char* path) {
-  auto file = std::make_unique<File>(path);
+std::string ByteSource::read_text(std::size_t offset, std::size_t count) const {
+  require_range(offset, count);
+  std::string text(count, '\0');
+  read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+void ByteSource::require_range(std::size_t offset, std::size_t count) const {
+  if (offset > size() || count > size() - offset) {
+    fail(Failure::bad_file, name(), " is truncated or damaged: it has ", size(),
+         " bytes, but should have ", count, " more after byte ", offset);
+  }
+}
+
+std::string ByteSource::name() const {
+  return path().empty() ? "the buffer" : std::string("'").append(path()).append("'");
+}
+
+Source open_file(std::string path) {
+  auto file = std::make_shared<File>(std::move(path));
   file->open();
   return file;
 }
 
-std::unique_ptr<ByteSource> borrow_bytes(std::span<const std::byte> bytes) {
-  return std::make_unique<BorrowedBytes>(bytes);
+Source open_beside(const ByteSource& checkpoint, std::string_view relative_path) {
+  if (checkpoint.path().empty()) {
+    fail(Failure::bad_file, "this checkpoint keeps tensors in another file, ",
+         Quoted{relative_path}, ", so it has to be opened by its path and not from bytes");
+  }
+  const auto require_inside = [&](bool inside) {
+    if (!inside) {
+      fail(Failure::bad_file, checkpoint.name(), " names the file ", Quoted{relative_path},
+           ", which is outside its folder");
+    }
+  };
+  require_inside(relative_path.find('\0') == std::string_view::npos &&
+                 leads_down(path_of(relative_path)));
+  const fs::path own_path = path_of(checkpoint.path());
+  const fs::path path = own_path.parent_path() / path_of(relative_path);
+  const fs::path target = resolved(path);
+  if (target.empty()) {
+    fail(Failure::bad_file, checkpoint.name(), " needs the file ", Quoted{relative_path},
+         ", which is missing from its folder");
+  }
+  // In Hugging Face's cache every file is a link into one folder, which then counts as well.
+  require_inside(leads_down(target.lexically_relative(resolved(own_path.parent_path() / "."))) ||
+                 leads_down(target.lexically_relative(resolved(own_path).parent_path())));
+  const std::u8string text = path.u8string();
+  return open_file({text.begin(), text.end()});
 }
+
+Source borrow_bytes(std::span<const std::byte> bytes) { return std::make_shared<Memory>(bytes); }
+
+Source own_bytes(std::string bytes) { return std::make_shared<Memory>(std::move(bytes)); }
 
 }  // namespace lanemath

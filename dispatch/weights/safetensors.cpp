@@ -9,7 +9,6 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/weights/json.h"
-#include "dispatch/weights/other_formats.h"
 #include "dispatch/weights/quoted.h"
 #include "dispatch/weights/stored_types.h"
 
@@ -24,35 +23,18 @@ struct Extent {
   std::string_view name;
 };
 
-std::string read_text(const ByteSource& source, std::size_t offset, std::size_t size) {
-  std::string text(size, '\0');
-  source.read(offset, std::as_writable_bytes(std::span(text)));
-  return text;
+// What the first bytes claim, or as much of it as there is.
+std::size_t header_size_in(std::string_view start) {
+  std::size_t size = 0;
+  std::memcpy(&size, start.data(), std::min(start.size(), kSizeBytes));
+  return size;
 }
 
 std::size_t read_header_size(const ByteSource& source) {
-  constexpr std::size_t kEnoughToRecognise = 512;
-  const std::string start = read_text(source, 0, std::min(source.size(), kEnoughToRecognise));
-  if (start.empty()) {
-    fail(Failure::bad_file, source.name(), " is empty");
-  }
-  if (start.size() < kSizeBytes) {
-    fail(Failure::bad_file, source.name(), " is truncated: it has only ", start.size(), " bytes");
-  }
-  std::size_t size = 0;
-  std::memcpy(&size, start.data(), kSizeBytes);
-
-  // Every other format's signature reads as a size above the limit.
+  const std::size_t size = header_size_in(source.read_text(0, kSizeBytes));
   if (size > kMaxHeaderBytes) {
-    if (const char* format = describe_other_format(start)) {
-      fail(Failure::bad_file, source.name(), " is not a safetensors file but ", format);
-    }
-    fail(Failure::bad_file, source.name(), " is not a safetensors file, or its header is too large",
-         ": it claims ", size, " bytes, and the limit is ", kMaxHeaderBytes);
-  }
-  if (size > source.size() - kSizeBytes) {
-    fail(Failure::bad_file, source.name(), " is truncated: it has ", source.size(),
-         " bytes, but its header ends at ", kSizeBytes + size);
+    fail(Failure::bad_file, "the safetensors header of ", source.name(),
+         " is too large: it claims ", size, " bytes, and the limit is ", kMaxHeaderBytes);
   }
   return size;
 }
@@ -110,23 +92,17 @@ Range read_offsets(const Json& entry, std::size_t data_size) {
   return bytes;
 }
 
-StoredTensor read_tensor(const Json& entry, std::size_t offset, std::size_t bytes) {
+StoredTensor read_tensor(const Json& entry, const Source& source, std::size_t offset,
+                         std::size_t bytes) {
   if (entry.key.find('\0') != std::string::npos) {
     refuse_tensor(entry.key.c_str(), "has a zero byte in its name");
   }
   StoredTensor tensor;
   tensor.name = entry.key;
   tensor.dtype = field_of(entry, "dtype", Json::Kind::string).text;
-  tensor.shape = counts_of(entry, "shape");
+  tensor.set_shape(counts_of(entry, "shape"));
+  tensor.source = source;
   tensor.offset = offset;
-  if (tensor.shape.size() > kMaxStoredRank) {
-    refuse_tensor(entry.key, "has ", tensor.shape.size(), " axes; the limit is ", kMaxStoredRank);
-  }
-  const std::optional<std::size_t> count = element_count(tensor.shape);
-  if (!count) {
-    refuse_tensor(entry.key, "has shape ", ShapeText{tensor.shape}, ", whose size overflows");
-  }
-  tensor.count = *count;
   const StoredType* type = find_stored_type(tensor.dtype);
   if (type != nullptr && tensor.count * type->size != bytes) {
     refuse_tensor(entry.key, "is ", tensor.dtype, " of shape ", ShapeText{tensor.shape},
@@ -161,14 +137,21 @@ void require_tiling(std::vector<Extent> extents, std::size_t data_size) {
 
 }  // namespace
 
-WeightSet read_safetensors(std::unique_ptr<ByteSource> source) {
+// Every other format's signature reads as a size far above the limit.
+bool is_safetensors(std::string_view start) {
+  const std::size_t size = header_size_in(start);
+  const bool opens_object = start.size() > kSizeBytes && start[kSizeBytes] == '{';
+  return size <= kMaxHeaderBytes || (opens_object && std::in_range<uint32_t>(size));
+}
+
+Contents read_safetensors(const Source& source) {
   const std::size_t header_size = read_header_size(*source);
   const std::size_t data_start = kSizeBytes + header_size;
   const std::size_t data_size = source->size() - data_start;
 
   const std::string what = "the safetensors header of " + source->name();
   const Json header =
-      parse_json(read_text(*source, kSizeBytes, header_size), Failure::bad_file, what);
+      parse_json(source->read_text(kSizeBytes, header_size), Failure::bad_file, what);
   if (header.kind != Json::Kind::object) {
     fail(Failure::bad_file, what, " is not a JSON object");
   }
@@ -181,12 +164,12 @@ WeightSet read_safetensors(std::unique_ptr<ByteSource> source) {
       metadata = read_metadata(entry);
     } else {
       const Range bytes = read_offsets(entry, data_size);
-      tensors.push_back(read_tensor(entry, data_start + bytes.begin, bytes.size()));
+      tensors.push_back(read_tensor(entry, source, data_start + bytes.begin, bytes.size()));
       extents.push_back({bytes, entry.key});
     }
   }
   require_tiling(std::move(extents), data_size);
-  return WeightSet(std::move(tensors), std::move(metadata), std::move(source));
+  return {.tensors = std::move(tensors), .metadata = std::move(metadata)};
 }
 
 }  // namespace lanemath

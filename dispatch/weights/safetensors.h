@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <string_view>
 
 #include "dispatch/weights/byte_source.h"
 #include "dispatch/weights/weight_set.h"
@@ -12,7 +12,7 @@ namespace lanemath {
 
 inline constexpr std::size_t kMaxHeaderBytes = std::size_t{16} << 20;
 
-// Reads and checks the header, and leaves the tensors' bytes in the source.
-WeightSet read_safetensors(std::unique_ptr<ByteSource> source);
+bool is_safetensors(std::string_view start);
+Contents read_safetensors(const Source& source);
 
 }  // namespace lanemath

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 namespace lanemath {
 namespace {
@@ -31,12 +32,35 @@ struct BrainFloat16 {
   explicit operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
 };
 
+// The upper half of a Float16.
+struct Float8E5M2 {
+  uint8_t bits;
+
+  explicit operator float() const {
+    return static_cast<float>(Float16{static_cast<uint16_t>(bits << 8)});
+  }
+};
+
+// It has no infinities: the largest exponent holds numbers too, except for one NaN.
+struct Float8E4M3 {
+  uint8_t bits;
+
+  explicit operator float() const {
+    if ((bits & 0x7F) == 0x7F) {
+      return std::numeric_limits<float>::quiet_NaN();
+    }
+    const Float16 same_fields{static_cast<uint16_t>((bits & 0x80) << 8 | (bits & 0x7F) << 7)};
+    return static_cast<float>(same_fields) * 0x1p8F;  // the exponents' biases are 15 and 7
+  }
+};
+
 template <class Element>
-void to_floats(const std::byte* elements, std::ptrdiff_t step, std::size_t count, float* values) {
-  for (std::size_t i = 0; i < count; ++i) {
+void to_floats(const std::byte* elements, std::ptrdiff_t step, std::ptrdiff_t count, float* values,
+               std::ptrdiff_t value_step) {
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
     Element element{};
-    std::memcpy(&element, elements + static_cast<std::ptrdiff_t>(i) * step, sizeof element);
-    values[i] = static_cast<float>(element);
+    std::memcpy(&element, elements + i * step, sizeof element);
+    values[i * value_step] = static_cast<float>(element);
   }
 }
 
@@ -53,11 +77,16 @@ constexpr auto kTypes = std::to_array<StoredType>({
     {"F64", 8, to_floats<double>},
     {"F16", 2, to_floats<Float16>},
     {"BF16", 2, to_floats<BrainFloat16>},
+    {"F8_E4M3", 1, to_floats<Float8E4M3>},
+    {"F8_E5M2", 1, to_floats<Float8E5M2>},
 });
+constexpr std::size_t kTypesOnlyInFiles = 2;
 
 }  // namespace
 
-std::span<const StoredType> stored_types() { return kTypes; }
+std::span<const StoredType> stored_types() {
+  return std::span(kTypes).first(kTypes.size() - kTypesOnlyInFiles);
+}
 
 const StoredType* find_stored_type(std::string_view name) {
   const auto* type = std::find_if(kTypes.begin(), kTypes.end(),

@@ -111,7 +111,7 @@ TEST_CASE("a header must be JSON within the stated limits", "[weights]") {
   check_bad_file(safetensors_with("[]"), "is not a JSON object");
   check_bad_file(safetensors_with(repeated("[", 100000)), "nested more than 16 levels");
   check_bad_file("\1\0\0\1\0\0\0\0{}"s, "claims 16777217 bytes, and the limit is 16777216");
-  check_bad_file(repeated("\xFF", 8) + "{}", "header is too large");
+  check_bad_file(repeated("\xFF", 8) + "{}", "not a safetensors");
 }
 
 TEST_CASE("other formats are named, with what to do about them", "[weights]") {

@@ -187,6 +187,7 @@ weights_at = declare("lanemath_weights_at", c_int32, c_void_p, c_int64, POINTER(
 weights_find = declare("lanemath_weights_find", c_int32, c_void_p, c_char_p, POINTER(TensorInfo))
 weights_read = declare("lanemath_weights_read", c_int32, c_void_p, c_char_p, c_void_p, c_int64)
 weights_metadata = declare("lanemath_weights_metadata", c_int32, c_void_p, POINTER(c_char_p))
+weights_format = declare("lanemath_weights_format", c_int32, c_void_p, POINTER(c_char_p))
 sru_create = declare("lanemath_sru_create", c_int32, c_void_p, POINTER(SruOptions), POINTER(c_void_p))
 sru_destroy = declare("lanemath_sru_destroy", None, c_void_p)
 sru_get_config = declare("lanemath_sru_get_config", c_int32, c_void_p, POINTER(SruConfig))
@@ -224,6 +225,7 @@ RETURNING_STATUS = (
     weights_find,
     weights_read,
     weights_metadata,
+    weights_format,
     sru_create,
     sru_get_config,
     sru_workspace_size,

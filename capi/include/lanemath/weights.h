@@ -56,6 +56,9 @@ lanemath_status lanemath_weights_read(const lanemath_weights* weights, const cha
 /* The file's metadata as a JSON object of strings, or "{}". It lasts as long as the set. */
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
 
+/* The checkpoint's format, such as "safetensors", or "tensors" for a set that was made of them. */
+lanemath_status lanemath_weights_format(const lanemath_weights* weights, const char** format);
+
 #ifdef __cplusplus
 }
 #endif

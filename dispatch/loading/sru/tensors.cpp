@@ -145,7 +145,7 @@ class Reader {
     if (!std::equal(tensor.shape.begin(), tensor.shape.end(), shape.begin(), shape.end(), fits)) {
       refuse_shape(tensor, shape);
     }
-    std::vector<float> values = weights_.read(tensor);
+    std::vector<float> values = tensor.read();
     const auto bad = std::find_if(values.begin(), values.end(),
                                   [](float value) { return !std::isfinite(value); });
     if (bad != values.end()) {

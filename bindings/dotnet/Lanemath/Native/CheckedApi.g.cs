@@ -192,6 +192,7 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_weights_find(lanemath_weights* weights, byte* name, lanemath_tensor_info* info);
     [DllImport(Library.Name)] public static extern int lanemath_weights_read(lanemath_weights* weights, byte* name, float* values, long count);
     [DllImport(Library.Name)] public static extern int lanemath_weights_metadata(lanemath_weights* weights, byte** json);
+    [DllImport(Library.Name)] public static extern int lanemath_weights_format(lanemath_weights* weights, byte** format);
     [DllImport(Library.Name)] public static extern int lanemath_sru_create(lanemath_weights* weights, lanemath_sru_options* options, lanemath_sru** model);
     [DllImport(Library.Name)] public static extern void lanemath_sru_destroy(lanemath_sru* model);
     [DllImport(Library.Name)] public static extern int lanemath_sru_get_config(lanemath_sru* model, lanemath_sru_config* config);
