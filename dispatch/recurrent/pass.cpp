@@ -155,7 +155,7 @@ class GroupPass {
       const size_t row = i % group_.size();
       kernels<LayerNormKernels>.layer_norm(x.data + t * x.outer + row * x.inner, norm.weight.data(),
                                            norm.bias.data(), y.data + t * y.outer + row * y.inner,
-                                           norm.weight.size());
+                                           norm.weight.size(), /*epsilon=*/1e-5F, /*origin=*/0);
     }
     return read_only(y);
   }

@@ -8,24 +8,26 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-void layer_norm(const float* x, const float* weight, const float* bias, float* y, size_t n) {
-  constexpr float kEpsilon = 1e-5F;
+void layer_norm(const float* x, const float* weight, const float* bias, float* y, size_t n,
+                float epsilon, float origin) {
   const auto count = static_cast<float>(n);
 
   Floats sum{};
-  for_each_vector<float>(n, [&](auto at) { sum += at.load(x); });
+  for_each_vector<float>(n, [&](auto at) { sum += at.or_else(at.load(x) - origin, 0); });
   const float mean = sum_lanes(sum) / count;
 
   // A second pass, because the mean of the squares would cancel when the mean is large.
   Floats squares{};
   for_each_vector<float>(n, [&](auto at) {
-    const Floats deviation = at.or_else(at.load(x) - mean, 0);
+    const Floats deviation = at.or_else(at.load(x) - origin - mean, 0);
     squares = mul_add(deviation, deviation, squares);
   });
-  const float scale = 1 / __builtin_sqrtf(sum_lanes(squares) / count + kEpsilon);
+  const float scale = 1 / __builtin_sqrtf(sum_lanes(squares) / count + epsilon);
 
   for_each_vector<float>(n, [&](auto at) {
-    at.store(mul_add((at.load(x) - mean) * scale, at.load(weight), at.load(bias)), y);
+    const Floats gain = weight != nullptr ? at.load(weight) : Floats{} + 1;
+    const Floats offset = bias != nullptr ? at.load(bias) : Floats{};
+    at.store(mul_add((at.load(x) - origin - mean) * scale, gain, offset), y);
   });
 }
 

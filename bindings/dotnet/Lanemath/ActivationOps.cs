@@ -43,6 +43,28 @@ public static unsafe class ActivationOps
         }
     }
 
+    /// <summary>Gives each row a mean of 0 and a variance of 1, then scales and shifts it, as torch.nn.LayerNorm does.</summary>
+    /// <param name="width">The elements in a row.</param>
+    /// <param name="x">[rows][width], for any number of rows.</param>
+    /// <param name="destination">As long as the input, and either the same span or apart from it.</param>
+    /// <param name="weight">[width], or empty for ones.</param>
+    /// <param name="bias">[width], or empty for zeros.</param>
+    /// <param name="epsilon">What is added to the variance.</param>
+    public static void LayerNorm(
+        int width, ReadOnlySpan<float> x, Span<float> destination, ReadOnlySpan<float> weight = default,
+        ReadOnlySpan<float> bias = default, float epsilon = 1e-5f)
+    {
+        Require.Positive(width);
+        int rows = Require.Rows(x, width);
+        Require.Elementwise(x, destination);
+        Require.LengthOrEmpty(weight, width);
+        Require.LengthOrEmpty(bias, width);
+        fixed (float* px = x, pw = weight, pb = bias, pd = destination)
+        {
+            Library.ThrowIfFailed(lanemath_layer_norm(rows, width, px, pw, pb, epsilon, pd));
+        }
+    }
+
     private static void BackpropagateBlocks(Activation activation, ReadOnlySpan<float> output, Span<float> gradient)
     {
         int length = output.Length;

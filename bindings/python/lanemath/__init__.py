@@ -6,6 +6,7 @@ Every call releases the GIL. The classic exports are in `lanemath.classic`.
 from . import _runtime, classic
 from ._activation import relu, sigmoid, softplus, tanh
 from ._algorithms import SGD, Adadelta, Adagrad, Adam, AdamW
+from ._layer_norm import layer_norm
 from ._linear import Linear
 from ._optimizer import Optimizer
 from ._runtime import get_num_threads, isa, set_num_threads
@@ -29,6 +30,7 @@ __all__ = [
     "dot",
     "get_num_threads",
     "isa",
+    "layer_norm",
     "log_softmax",
     "read_weights",
     "relu",

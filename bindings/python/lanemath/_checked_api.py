@@ -167,6 +167,7 @@ ddot = declare("lanemath_ddot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c
 dsdot = declare("lanemath_dsdot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64, c_void_p)
 sgemv = declare("lanemath_sgemv", c_int32, c_int32, c_int64, c_int64, c_float, c_void_p, c_int64, c_void_p, c_int64, c_float, c_void_p, c_int64)
 dgemv = declare("lanemath_dgemv", c_int32, c_int32, c_int64, c_int64, c_double, c_void_p, c_int64, c_void_p, c_int64, c_double, c_void_p, c_int64)
+layer_norm = declare("lanemath_layer_norm", c_int32, c_int64, c_int64, c_void_p, c_void_p, c_void_p, c_float, c_void_p)
 linear_create = declare("lanemath_linear_create", c_int32, c_int64, c_int64, c_void_p, c_void_p, POINTER(LinearOptions), POINTER(c_void_p))
 linear_destroy = declare("lanemath_linear_destroy", None, c_void_p)
 linear_get_config = declare("lanemath_linear_get_config", c_int32, c_void_p, POINTER(LinearConfig))
@@ -208,6 +209,7 @@ RETURNING_STATUS = (
     dsdot,
     sgemv,
     dgemv,
+    layer_norm,
     linear_create,
     linear_get_config,
     linear_run,

@@ -172,6 +172,7 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_dsdot(long n, float* x, long incx, float* y, long incy, double* result);
     [DllImport(Library.Name)] public static extern int lanemath_sgemv(int transpose, long m, long n, float alpha, float* a, long lda, float* x, long incx, float beta, float* y, long incy);
     [DllImport(Library.Name)] public static extern int lanemath_dgemv(int transpose, long m, long n, double alpha, double* a, long lda, double* x, long incx, double beta, double* y, long incy);
+    [DllImport(Library.Name)] public static extern int lanemath_layer_norm(long rows, long width, float* x, float* weight, float* bias, float epsilon, float* y);
     [DllImport(Library.Name)] public static extern int lanemath_linear_create(long in_features, long out_features, float* weight, float* bias, lanemath_linear_options* options, lanemath_linear** layer);
     [DllImport(Library.Name)] public static extern void lanemath_linear_destroy(lanemath_linear* layer);
     [DllImport(Library.Name)] public static extern int lanemath_linear_get_config(lanemath_linear* layer, lanemath_linear_config* config);
