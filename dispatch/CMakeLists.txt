@@ -14,7 +14,8 @@ target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels PRIVATE CpuFeatu
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${resolver_sources})
-add_library(lanemath_dispatch STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/os/[^/]*$")
+add_library(lanemath_dispatch STATIC ${sources} os/$<LOWER_CASE:${CMAKE_SYSTEM_NAME}>.cpp)
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
 target_link_libraries(lanemath_dispatch
   PUBLIC lanemath_resolver

@@ -2,9 +2,8 @@
 
 #include <lanemath/vecopt.h>
 
-#include <cstdlib>
-
 #include "capi/classic/cpumath/counts.h"
+#include "dispatch/os/os.h"
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/resolver.h"
 #include "kernels/arrays/elementwise.h"
@@ -84,5 +83,5 @@ void* lib_aligned_array(size_t count, size_t element_size) {
   if (__builtin_mul_overflow(count, element_size, &bytes) || bytes > kMaxBytes) {
     return nullptr;
   }
-  return std::aligned_alloc(kCacheLine, round_up(bytes + kSpare, kCacheLine));
+  return os::allocate_aligned(kCacheLine, round_up(bytes + kSpare, kCacheLine));
 }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/grids.h"
 #include "dispatch/runtime/memory.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/thread_count.h"

@@ -2,9 +2,7 @@
 
 #include <cpuid.h>
 #include <cpuinfo_x86.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace lanemath {
@@ -48,22 +46,11 @@ CpuFeatures detect_features() {
   };
 }
 
-// Virtual machines may report nothing, or nonsense.
-std::size_t cache_size(int name, long least_kib, long most_kib) {
-  return static_cast<std::size_t>(std::clamp(sysconf(name), least_kib << 10, most_kib << 10));
-}
-
 }  // namespace
 
 const CpuFeatures& this_cpu() {
   static const CpuFeatures features = detect_features();
   return features;
-}
-
-const CacheSizes& cache_sizes() {
-  static const CacheSizes sizes{.l1 = cache_size(_SC_LEVEL1_DCACHE_SIZE, 32, 128),
-                                .l2 = cache_size(_SC_LEVEL2_CACHE_SIZE, 256, 4096)};
-  return sizes;
 }
 
 }  // namespace lanemath

@@ -1,8 +1,6 @@
 // What the processor and the operating system offer.
 #pragma once
 
-#include <cstddef>
-
 namespace lanemath {
 
 struct CpuFeatures {
@@ -18,13 +16,5 @@ struct CpuFeatures {
 };
 
 const CpuFeatures& this_cpu();
-
-// One core's data caches, in bytes.
-struct CacheSizes {
-  std::size_t l1;
-  std::size_t l2;
-};
-
-const CacheSizes& cache_sizes();
 
 }  // namespace lanemath

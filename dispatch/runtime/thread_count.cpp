@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "dispatch/runtime/cpu_quota.h"
+#include "dispatch/os/os.h"
 #include "dispatch/runtime/team.h"
 
 namespace lanemath {
@@ -25,7 +25,7 @@ int default_limit() {
     const long asked = std::strtol(text, nullptr, 10);
     count = asked > 0 ? std::min(count, asked) : count;
   }
-  if (const auto quota = cpu_quota("/")) {
+  if (const auto quota = os::cpu_quota()) {
     count = std::min(count, std::lround(std::ceil(*quota)));
   }
   return static_cast<int>(count);

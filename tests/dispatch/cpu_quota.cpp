@@ -1,11 +1,11 @@
-#include "dispatch/runtime/cpu_quota.h"
-
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
 
+#include "dispatch/os/os.h"
 #include "tests/support/catch.h"
 
 namespace {
@@ -19,7 +19,7 @@ double quota_given(const std::map<std::string, std::string>& files) {
     fs::create_directories((root / name).parent_path());
     std::ofstream(root / name) << text;
   }
-  const double quota = lanemath::cpu_quota(root).value_or(0);
+  const double quota = lanemath::os::cpu_quota(root.string()).value_or(0);
   fs::remove_all(root);
   return quota;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "dispatch/runtime/cpu.h"
+#include "dispatch/runtime/caches.h"
 #include "dispatch/tensor/dot/matrix_product.h"
 #include "dispatch/tensor/dot/openblas_product.h"
 #include "dispatch/tensor/dot/small_product.h"
