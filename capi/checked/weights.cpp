@@ -9,6 +9,7 @@
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/weights/formats.h"
+#include "dispatch/weights/json.h"
 #include "dispatch/weights/quoted.h"
 #include "dispatch/weights/stored_types.h"
 
@@ -101,6 +102,18 @@ lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tenso
       borrowed.push_back(borrow(tensors[i].name, tensors[i].tensor));
     }
     result = new lanemath_weights{WeightSet({.tensors = std::move(borrowed)})};
+  });
+}
+
+lanemath_status lanemath_weights_with_metadata(const lanemath_weights* weights, const char* json,
+                                               lanemath_weights** result) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& copy = dereference(result, "result");
+    constexpr Failure kFailure = Failure::invalid_argument;
+    Contents contents = set_of(weights).contents();
+    contents.metadata =
+        metadata_in(parse_json(&dereference(json, "json"), kFailure, "json"), kFailure, "json");
+    copy = new lanemath_weights{WeightSet(std::move(contents))};
   });
 }
 

@@ -39,21 +39,6 @@ std::size_t read_header_size(const ByteSource& source) {
   return size;
 }
 
-Metadata read_metadata(const Json& entry) {
-  if (entry.kind != Json::Kind::object && entry.kind != Json::Kind::null) {
-    fail(Failure::bad_file, "__metadata__ is not a JSON object");
-  }
-  Metadata metadata;
-  for (const Json& item : entry.items) {
-    if (item.kind != Json::Kind::string) {
-      fail(Failure::bad_file, "the value of ", Quoted{item.key},
-           " in __metadata__ is not a string");
-    }
-    metadata.emplace(item.key, item.text);
-  }
-  return metadata;
-}
-
 template <class... Parts>
 [[noreturn]] void refuse_tensor(std::string_view name, const Parts&... parts) {
   fail(Failure::bad_file, "tensor ", Quoted{name}, " ", parts...);
@@ -161,7 +146,7 @@ Contents read_safetensors(const Source& source) {
   Metadata metadata;
   for (const Json& entry : header.items) {
     if (entry.key == "__metadata__") {
-      metadata = read_metadata(entry);
+      metadata = metadata_in(entry, Failure::bad_file, "__metadata__");
     } else {
       const Range bytes = read_offsets(entry, data_size);
       tensors.push_back(read_tensor(entry, source, data_start + bytes.begin, bytes.size()));

@@ -4,22 +4,9 @@
 #include <utility>
 
 #include "dispatch/runtime/error.h"
-#include "dispatch/weights/json.h"
 #include "dispatch/weights/quoted.h"
 
 namespace lanemath {
-namespace {
-
-std::string to_json(const Metadata& metadata) {
-  std::string json = "{";
-  for (const auto& [key, value] : metadata) {
-    json += json.size() == 1 ? "" : ",";
-    json += to_json_string(key) + ":" + to_json_string(value);
-  }
-  return json + "}";
-}
-
-}  // namespace
 
 WeightSet::WeightSet(Contents contents)
     : contents_(std::move(contents)), metadata_json_(to_json(contents_.metadata)) {

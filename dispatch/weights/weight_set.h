@@ -1,18 +1,15 @@
 // Named tensors, in a file or in the caller's memory. A set never changes, so threads may share it.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "dispatch/weights/metadata.h"
 #include "dispatch/weights/stored_tensor.h"
 
 namespace lanemath {
-
-using Metadata = std::map<std::string, std::string, std::less<>>;
 
 // What a reader finds in a checkpoint.
 struct Contents {
@@ -25,6 +22,7 @@ class WeightSet {
  public:
   explicit WeightSet(Contents contents);
 
+  [[nodiscard]] const Contents& contents() const { return contents_; }
   [[nodiscard]] const char* format() const { return contents_.format; }
 
   // In the order of their names.

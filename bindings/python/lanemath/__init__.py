@@ -12,7 +12,7 @@ from ._optimizer import Optimizer
 from ._runtime import get_num_threads, isa, set_num_threads
 from ._sru import SRU, SRUStream
 from ._tensor import dot, log_softmax, softmax
-from ._weights import read_weights
+from ._weights import StateDict, read_weights
 
 __version__ = _runtime.version()
 
@@ -26,6 +26,7 @@ __all__ = [
     "Linear",
     "Optimizer",
     "SRUStream",
+    "StateDict",
     "classic",
     "dot",
     "get_num_threads",

@@ -182,6 +182,7 @@ openblas = declare("lanemath_openblas", c_char_p)
 weights_open = declare("lanemath_weights_open", c_int32, c_char_p, POINTER(c_void_p))
 weights_from_bytes = declare("lanemath_weights_from_bytes", c_int32, c_void_p, c_int64, POINTER(c_void_p))
 weights_from_tensors = declare("lanemath_weights_from_tensors", c_int32, POINTER(NamedTensor), c_int64, POINTER(c_void_p))
+weights_with_metadata = declare("lanemath_weights_with_metadata", c_int32, c_void_p, c_char_p, POINTER(c_void_p))
 weights_destroy = declare("lanemath_weights_destroy", None, c_void_p)
 weights_count = declare("lanemath_weights_count", c_int32, c_void_p, POINTER(c_int64))
 weights_at = declare("lanemath_weights_at", c_int32, c_void_p, c_int64, POINTER(TensorInfo))
@@ -222,6 +223,7 @@ RETURNING_STATUS = (
     weights_open,
     weights_from_bytes,
     weights_from_tensors,
+    weights_with_metadata,
     weights_count,
     weights_at,
     weights_find,

@@ -14,7 +14,7 @@ from . import _native
 from ._arrays import FLOAT32, Floats, address, dense, real, require_shape
 from ._native import Precision
 from ._pickling import State, public, require_known_format, versioned
-from ._weights import FilePath, WeightSet, read_npz
+from ._weights import FilePath, WeightSet
 
 _SUBMODULES = ("rnn_lst.", "input_to_hidden.")
 _CONFIG_KEY = "io.config"
@@ -71,10 +71,9 @@ class SRU:
         `sru.SRU`'s constructor. They override the file's, and are checked against the weights.
         The weights never show `bidirectional`, `use_tanh` or `nn_rnn_compatible_return`.
         """
-        arrays = read_npz(path, lambda name: _is_weight(name) or name == _CONFIG_KEY)
-        if arrays is not None:
-            return cls.from_state_dict(arrays, precision, prefix=prefix, **arguments)
-        return cls.__new__(cls)._pack(WeightSet.open(path), precision, prefix, arguments)
+        return cls.__new__(cls)._pack(
+            WeightSet.open(path, _is_weight), precision, prefix, arguments
+        )
 
     @classmethod
     def from_state_dict(
@@ -86,7 +85,7 @@ class SRU:
         **arguments: object,
     ) -> "SRU":
         """Like `load`, for a mapping of arrays or CPU torch tensors, which are copied."""
-        borrowed = WeightSet.borrow(_weight_arrays(weights))
+        borrowed = WeightSet.borrow(_weight_arrays(weights), getattr(weights, "metadata", None))
         arguments = _stored_arguments(weights) | arguments
         return cls.__new__(cls)._pack(borrowed, precision, prefix, arguments)
 

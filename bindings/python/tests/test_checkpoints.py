@@ -105,7 +105,7 @@ def test_an_npz_is_never_unpickled(tmp_path):
     np.savez(path, **WEIGHTS, notes=np.array({}))
     assert SRU.load(path).input_size == 5
     np.savez(path, **WEIGHTS | {"rnn_lst.0.bias": np.array({})})
-    with pytest.raises(ValueError, match="allow_pickle"):
+    with pytest.raises(ValueError, match=r"rnn_lst\.0\.bias"):
         SRU.load(path)
 
 

@@ -38,6 +38,11 @@ lanemath_status lanemath_weights_from_bytes(const void* bytes, int64_t size,
 lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tensors, int64_t count,
                                               lanemath_weights** weights);
 
+/* A new set of the same tensors, with other metadata: a JSON object of strings. It does not need
+ * `weights` afterwards, but goes on borrowing what that set borrowed. */
+lanemath_status lanemath_weights_with_metadata(const lanemath_weights* weights, const char* json,
+                                               lanemath_weights** result);
+
 /* Models made from the set keep working. NULL is allowed. */
 void lanemath_weights_destroy(lanemath_weights* weights);
 

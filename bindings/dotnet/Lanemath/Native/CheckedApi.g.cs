@@ -187,6 +187,7 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_weights_open(byte* path, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_bytes(void* bytes, long size, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_tensors(lanemath_named_tensor* tensors, long count, lanemath_weights** weights);
+    [DllImport(Library.Name)] public static extern int lanemath_weights_with_metadata(lanemath_weights* weights, byte* json, lanemath_weights** result);
     [DllImport(Library.Name)] public static extern void lanemath_weights_destroy(lanemath_weights* weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_count(lanemath_weights* weights, long* count);
     [DllImport(Library.Name)] public static extern int lanemath_weights_at(lanemath_weights* weights, long index, lanemath_tensor_info* info);
