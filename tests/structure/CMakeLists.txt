@@ -45,3 +45,12 @@ lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative
 lanemath_check(includes check_includes.py ${PROJECT_SOURCE_DIR} capi dispatch kernels)
 lanemath_check(includes.catches_reversal check_includes.py ${PROJECT_SOURCE_DIR} kernels dispatch
   COMPLAINS "includes kernels/table.h")
+
+set(tangle ${CMAKE_CURRENT_BINARY_DIR}/tangle)
+file(CONFIGURE OUTPUT ${tangle}/layer/a/deep/a.h CONTENT "#include <layer/b/b.h>")
+file(CONFIGURE OUTPUT ${tangle}/layer/b/b.h CONTENT "#include <layer/a/other.h>\n#include <unistd.h>")
+lanemath_check(includes.catches_tangles check_includes.py ${tangle} layer --os layer/a
+  COMPLAINS "in a circle: layer/. -> layer/. -> .*b.h includes unistd.h")
+
+lanemath_check(manual.catches_wrong_output ../manual/run_pages.py python
+  ${PROJECT_SOURCE_DIR}/tests/manual/wrong.md COMPLAINS "FAILED: It should print '3'")
