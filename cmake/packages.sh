@@ -1,4 +1,5 @@
-# The Debian and Ubuntu packages that the project needs, for ./run and .ci/ to source.
+# The packages that the project needs, from Debian or Ubuntu and from conda-forge, for ./run and
+# .ci/ to source.
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(g++ make cmake pkg-config python3 libcpu-features-dev nlohmann-json3-dev catch2 zlib1g-dev)
@@ -26,4 +27,30 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# What Debian lacks is kept outside the tree, for the next run.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/lanemath
+
+# conda_environment FOLDER [--platform PLATFORM] PACKAGE...
+conda_environment() {
+  local folder=$1 request=${*:2} action=create
+  [[ $(cat "$folder/request" 2>/dev/null) != "$request" ]] || return 0
+  [[ ! -d $folder/conda-meta ]] || action=install
+  echo "Installing $request"
+  micromamba "$action" --yes --quiet --prefix "$folder" --channel conda-forge "${@:2}"
+  echo "$request" >"$folder/request"
+}
+
+# Puts Python, the linters and the .NET SDK first on PATH.
+use_conda_tools() {
+  local tools=${LANEMATH_TOOLS:-$cache/tools}
+  conda_environment "$tools" python=3.12 pip numpy pytest scikit-build-core ruff=0.16 mypy=1.20 dotnet-sdk=8
+  export PATH=$tools/bin:$tools/lib/dotnet:$PATH DOTNET_ROOT=$tools/lib/dotnet
+}
+
+# Fills $peers with the frameworks that Lanemath is compared with.
+peers=$cache/peers
+install_peers() {
+  conda_environment "$peers" python=3.12 numpy pytest pytorch-cpu onnxruntime onnx onednn safetensors
 }

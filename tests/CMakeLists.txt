@@ -5,8 +5,6 @@ string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS}")
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
-# Programs without Catch2 take single objects from it.
-set_target_properties(lanemath_test_support PROPERTIES UNITY_BUILD OFF)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
 target_compile_options(lanemath_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
@@ -22,8 +20,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS classic/*.cpp checked/*.cpp)
 add_executable(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE lanemath_test_support)
 target_precompile_headers(api_tests PRIVATE support/values.h)
-# AITISA's header puts Shape and Layout in the global namespace.
-set_source_files_properties(classic/aitisa.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 get_target_property(levels lanemath_kernels LEVELS)

@@ -3,10 +3,7 @@
 source .ci/common.sh
 
 recordings=${LANEMATH_RECORDINGS:-../shared/conformance}
-if [[ ! -d $recordings ]]; then
-  echo "Skipped: there is no $recordings"
-  exit
-fi
+[[ -d $recordings ]] || skip "there is no $recordings"
 use_conda_tools
 
 # replay RECORDINGS LEVEL

@@ -5,6 +5,7 @@ source .ci/common.sh
 install_packages "${build_packages[@]}" dataset-fashion-mnist ninja-build git \
   python3-numpy python3-pytest
 use_conda_tools
+install_peers
 
 root=$PWD
 scratch=$(mktemp -d)
@@ -37,8 +38,8 @@ if grep -vE '\[(libc|libm|libgcc_s|libstdc\+\+|libgomp|ld-linux-x86-64)\.so\.[0-
   exit 1
 fi
 
-# The newest NumPy, and Debian's, which is the oldest that the package supports.
-for python in python /usr/bin/python3; do
+# The newest NumPy with PyTorch beside it, and Debian's, which is the oldest that the package supports.
+for python in "$peers/bin/python" /usr/bin/python3; do
   "$python" -m pytest --quiet "$root/bindings/python/tests"
 done
 mypy --strict "$root/examples/python/classify.py"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The NuGet package, as a new user meets it. Without ctest in between, a skip counts as a failure.
+# The NuGet package, as a new user meets it.
 source .ci/common.sh
 
 install_packages dataset-fashion-mnist

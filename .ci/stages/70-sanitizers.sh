@@ -5,10 +5,6 @@ source .ci/common.sh
 
 install_packages "${build_packages[@]}" ninja-build clang libomp-dev libclang-rt-dev libopenblas0-openmp
 
-# Nothing here is built twice. Unity builds save compiling the same headers again and again; they
-# need a target's private names to be unique.
-unset CMAKE_CXX_COMPILER_LAUNCHER
-
 flags='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all'
 export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 
@@ -16,7 +12,7 @@ export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 check() {
   local build=build-$1-sanitizers
   CC=$1 CXX=$2 CFLAGS=$flags CXXFLAGS=$flags cmake -G Ninja -S . -B "$build" --log-level=WARNING \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON "${@:4}"
+    -DCMAKE_BUILD_TYPE=None "${@:4}"
   cmake --build "$build" --parallel "$(nproc)"
   ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --label-exclude example \
     --exclude-regex "$3"
