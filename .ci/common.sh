@@ -9,9 +9,6 @@ install_packages ccache
 export CXX=c++ CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 export CCACHE_SLOPPINESS=pch_defines,time_macros
 
-# Tests run side by side, so idle threads must not spin on the cores.
-export OMP_WAIT_POLICY=passive
-
 # skip REASON: ends a stage that cannot run here.
 skip() {
   echo "Skipped: $1"

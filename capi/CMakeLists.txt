@@ -23,8 +23,9 @@ target_include_directories(lanemath PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lanemath PRIVATE lanemath_cpumath lanemath_dispatch)
-# OpenMP's idle threads outlive dlclose, so their code has to stay mapped.
-target_link_options(lanemath PRIVATE LINKER:-z,nodelete)
+# Idle threads outlive dlclose, so their code has to stay mapped. Symbols are bound at load, because
+# a real-time call may be the first to need one.
+target_link_options(lanemath PRIVATE LINKER:-z,nodelete,-z,now)
 set_target_properties(lanemath PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 lanemath_export(lanemath VERSION LANEMATH_1 HEADERS ${headers})

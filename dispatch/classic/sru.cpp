@@ -65,7 +65,7 @@ size_t leftover_columns(const ClassicSru& call, size_t columns) {
   return is_cheaper && call.batch < kLeastSequencesEach ? left : 0;
 }
 
-Plan make_plan(const ClassicSru& call) {
+Plan make_plan(const ClassicSru& call, size_t threads) {
   const size_t lanes = kernels<GemmKernels<float>>.lanes;
   const size_t columns = call.steps * call.batch;
   const size_t fit_in_cache = cache_sizes().l2 / 2 / (call.inputs * sizeof(float));
@@ -82,7 +82,7 @@ Plan make_plan(const ClassicSru& call) {
                                std::min(call.steps, most_columns / plan.chunk_sequences), lanes);
   plan.column_stride = round_up(plan.chunk_steps * plan.chunk_sequences, kLineFloats);
 
-  plan.threads = threads_worth(product_microseconds(columns, call.inputs, 3 * call.units));
+  plan.threads = threads;
   plan.split_by_sequence = call.batch >= kLeastSequencesEach * plan.threads;
   if (!plan.split_by_sequence) {
     plan.threads = std::min(plan.threads, divide_up(call.units, kLineFloats));
@@ -220,11 +220,12 @@ class Worker {
 };
 
 void run_on_threads(const ClassicSru& call) {
-  const Plan plan = make_plan(call);
+  Team team(product_microseconds(call.steps * call.batch, call.inputs, 3 * call.units));
+  const Plan plan = make_plan(call, team.size());
   const size_t bytes_each = Arena::measure([&](Arena& arena) { Worker(call, plan, arena); });
   const Buffer<std::byte> memory(bytes_each * plan.threads);
 
-  in_parallel(plan.threads, [&](Member member) {
+  team.run(plan.threads, [&](Member member) {
     const FlushDenormals flushing;
     Arena arena(memory.data() + member.index * bytes_each);
     const Worker worker(call, plan, arena);

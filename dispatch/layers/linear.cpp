@@ -4,7 +4,6 @@
 
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/team.h"
-#include "dispatch/runtime/thread_count.h"
 
 namespace lanemath {
 
@@ -16,13 +15,14 @@ void run_linear(const PackedMatrix& matrix, Activation activation, size_t rows, 
   const size_t outputs = matrix.columns();
   const size_t chunk_rows = std::min(rows, matrix.chunk_rows());
 
-  size_t threads = threads_worth(matrix.microseconds(rows));
+  Team team(matrix.microseconds(rows));
+  size_t threads = team.size();
   const bool split_by_row = rows >= std::min(outputs, threads * 2 * kTileRowsMultiple);
   threads = std::min(threads, split_by_row ? rows : divide_up(outputs, kLineFloats));
   const size_t words_each = chunk_rows * matrix.row_words();
   const Buffer<float> memory(threads * words_each);
 
-  in_parallel(threads, [&](Member member) {
+  team.run(threads, [&](Member member) {
     float* converted = memory.data() + member.index * words_each;
     const Range my_rows = split_by_row ? member.share_of(rows) : Range{0, rows};
     const Range my_columns =

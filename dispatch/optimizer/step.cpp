@@ -8,7 +8,6 @@
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
-#include "dispatch/runtime/thread_count.h"
 #include "kernels/arrays/elementwise.h"
 
 namespace lanemath {
@@ -25,10 +24,10 @@ void step_part(const UpdateRule<T>& rule, StepArrays<T> arrays, std::size_t firs
 }
 
 template <class T>
-std::size_t threads_for(const UpdateRule<T>& rule, std::size_t elements) {
+double microseconds_for(const UpdateRule<T>& rule, std::size_t elements) {
   constexpr double kBytesPerMicrosecond = 45e3;
   const double bytes = static_cast<double>(elements) * sizeof(T) * (2 + rule.states);
-  return threads_worth(bytes / kBytesPerMicrosecond);
+  return bytes / kBytesPerMicrosecond;
 }
 
 template <class T>
@@ -120,11 +119,12 @@ void step_parameters(const UpdateRule<T>& rule, std::span<const Parameter<T>> pa
   for (const Parameter<T>& parameter : parameters) {
     total += parameter.size;
   }
-  std::size_t threads = threads_for(rule, total);
+  Team team(microseconds_for(rule, total));
+  std::size_t threads = team.size();
   if (threads > 1 && (total / parameters.size() < kLeastMeanSize || share_memory(parameters))) {
     threads = 1;
   }
-  in_parallel(threads, [&](Member member) {
+  team.run(threads, [&](Member member) {
     step_range(rule, parameters, member.share_of(total, kCacheLine));
   });
 }
@@ -137,7 +137,8 @@ void step_rows(const UpdateRule<T>& rule, const StepArrays<T>& table, std::size_
     return static_cast<std::size_t>(rows[position]) * width;
   };
   const Repeats repeats(rows);
-  in_parallel(threads_for(rule, rows.size() * width), [&](Member member) {
+  Team team(microseconds_for(rule, rows.size() * width));
+  team.run(team.size(), [&](Member member) {
     const Range share = member.share_of(rows.size());
     for (std::size_t position = share.begin; position < share.end; ++position) {
       if (position + kRowsAhead < share.end) {

@@ -119,6 +119,8 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 
 std::string real_path(const std::string& path) { return fs::canonical(path); }
 
+const char* const kOpenBlasName = "libopenblas.so.0";
+
 void* load_library(const char* name) noexcept {
   const Uncancellable scope;  // for the library's initialisers
   return dlopen(name, RTLD_NOW | RTLD_LOCAL);

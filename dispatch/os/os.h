@@ -52,6 +52,9 @@ std::string real_path(const std::string& path);
 
 // Libraries.
 
+// What the system's OpenBLAS is called.
+extern const char* const kOpenBlasName;
+
 // Null if it cannot be loaded. Its symbols stay out of the program's scope.
 void* load_library(const char* name) noexcept;
 void unload_library(void* library) noexcept;

@@ -101,11 +101,11 @@ Split best_split(const SruModel& model, size_t steps, size_t batch, size_t threa
   return apart <= together ? sequences : units;
 }
 
-void run_split(const SruModel& model, SruCall call, Split split, std::byte* workspace) {
+void run_split(const SruModel& model, SruCall call, Split split, Team& team, std::byte* workspace) {
   call.reverse_sweep = next_sweep_is_reversed(&model);
   const Layout layout(model, call.steps, call.batch, split);
 
-  in_parallel(split.threads(), [&](Member member) {
+  team.run(split.threads(), [&](Member member) {
     const FlushDenormals flushing;
     const OwnMemory own = layout.own_memory(workspace, member.index);
     if (split.crews == 1) {
@@ -135,12 +135,12 @@ void run_sru(const SruModel& model, const SruCall& call, std::span<std::byte> wo
   const auto bytes_for = [&](Split split) {
     return Layout(model, call.steps, call.batch, split).bytes();
   };
-  const size_t threads = threads_worth(microseconds(model, call.steps * call.batch));
-  Split split = best_split(model, call.steps, call.batch, threads);
+  Team team(microseconds(model, call.steps * call.batch));
+  Split split = best_split(model, call.steps, call.batch, team.size());
 
   if (workspace.data() == nullptr) {
     const Buffer<std::byte> memory(bytes_for(split));
-    run_split(model, call, split, memory.data());
+    run_split(model, call, split, team, memory.data());
     return;
   }
   while (bytes_for(split) > workspace.size()) {
@@ -151,7 +151,7 @@ void run_sru(const SruModel& model, const SruCall& call, std::span<std::byte> wo
     }
     split = best_split(model, call.steps, call.batch, split.threads() - 1);
   }
-  run_split(model, call, split, workspace.data());
+  run_split(model, call, split, team, workspace.data());
 }
 
 }  // namespace lanemath

@@ -1,116 +1,88 @@
-// OpenMP keeps a pool of idle threads for every thread that has led a team, and knows nothing of
-// fork. A guest in someone else's process has to rein that in:
-// - One team runs at a time. A caller that finds it busy works alone, since the cores are taken.
-// - Only a few callers keep their pools. Any other lets its pool go after the call.
-// - A thread lets its pool go before it forks, or the child would wait for threads it lacks.
 #include "dispatch/runtime/team.h"
 
-#include <dlfcn.h>
 #include <omp.h>
-#include <pthread.h>
 
-#include <algorithm>
 #include <atomic>
-#include <cstdint>
 
-#include "dispatch/runtime/float_mode.h"
-#include "dispatch/runtime/spare_threads.h"
+#include "dispatch/os/os.h"
+#include "dispatch/runtime/shared_word.h"
+#include "dispatch/runtime/team_policy.h"
 #include "dispatch/runtime/thread_count.h"
+#include "dispatch/runtime/workers.h"
 
 namespace lanemath {
 namespace {
 
-constexpr int kMostPools = 3;
+using namespace std::chrono_literals;
 
-std::atomic<bool> team_is_busy = false;
-std::atomic<int> pools = 0;
+// Enough for a core to come out of its deepest sleep.
+constexpr Duration kWakingPatience = 300us;
 
-// Lowered for good if the process runs out of room for threads. Guarded by team_is_busy.
-std::size_t largest_team = kMaxThreads;
+// New threads may never start while we wait, if the caller is a library's initialiser and so holds
+// the loader's lock.
+constexpr Duration kHiringPatience = 100ms;
 
-// Holds the size of each thread's latest team, or 0 if it keeps no pool.
-pthread_key_t pool_key;
+// One caller at a time has the turn, and with it the policy and the workers. Any other works alone,
+// since the cores are taken.
+std::atomic<bool> turn_is_taken = false;
+constinit TeamPolicy policy;
 
-// Looked up rather than linked: the host may have loaded a libgomp that is too old to have it.
-decltype(&omp_pause_resource_all) pause_openmp = nullptr;
-
-std::size_t pool_size() { return reinterpret_cast<std::uintptr_t>(pthread_getspecific(pool_key)); }
-
-void record_pool_size(std::size_t size) {
-  pools += (size > 0 ? 1 : 0) - (pool_size() > 0 ? 1 : 0);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  pthread_setspecific(pool_key, reinterpret_cast<void*>(size));
+void start_afresh() {
+  workers::forget();
+  policy = {};
+  turn_is_taken = false;
 }
 
-void release_pool() {
-  if (pause_openmp != nullptr && pause_openmp(omp_pause_soft) == 0) {
-    record_pool_size(0);
-  }
-}
-
-void start_afresh_in_child() {
-  // A pool that could not be released is unusable here, so the child works alone.
-  team_is_busy = pause_openmp == nullptr || pool_size() > 0;
-  pools = 0;
-}
-
-[[gnu::constructor]] void prepare_for_teams() {
-  pause_openmp =
-      reinterpret_cast<decltype(pause_openmp)>(dlsym(RTLD_DEFAULT, "omp_pause_resource_all"));
-  team_is_busy = pthread_key_create(&pool_key, [](void* /*size*/) { --pools; }) != 0 ||
-                 pthread_atfork(release_pool, nullptr, start_afresh_in_child) != 0;
-}
-
-std::size_t affordable_team(std::size_t wanted) {
-  wanted = std::min(wanted, largest_team);
-  const std::size_t present = std::max<std::size_t>(pool_size(), 1);
-  if (wanted <= present) {
-    return wanted;
-  }
-  const std::size_t spare = spare_threads(wanted - present);
-  if (present + spare < wanted) {
-    largest_team = present + spare / 2;  // the host needs some room too
-  }
-  return std::min(wanted, largest_team);
-}
-
-void lead_team(std::size_t threads, void (*work)(const void*, Member), const void* context) {
-  const unsigned callers_mode = ScopedFloatMode::current();
-#pragma omp parallel num_threads(threads)
-  {
-    const ScopedFloatMode mode(callers_mode);
-    work(context, {.index = static_cast<std::size_t>(omp_get_thread_num()),
-                   .count = static_cast<std::size_t>(omp_get_num_threads())});
-  }
-  record_pool_size(threads);
-  if (pools > kMostPools) {
-    release_pool();
-  }
-}
+const bool survives_fork = os::call_in_forked_child(start_afresh);
 
 }  // namespace
 
-void Member::wait_for_team() const {
-  // Alone, we may be inside the host's parallel region, and a barrier would bind to that.
-  if (count > 1) {
-#pragma omp barrier
+Team::Team(double microseconds) {
+  const std::size_t wanted = threads_worth(microseconds);
+  // Inside the host's parallel region the cores are taken too.
+  has_turn_ = wanted > 1 && survives_fork && omp_get_level() == 0 && !turn_is_taken.exchange(true);
+  if (!has_turn_) {
+    return;
+  }
+  constexpr double kLongestEstimate = 1e9;
+  estimate_ = 1us * static_cast<int64_t>(std::min(microseconds, kLongestEstimate));
+  const std::size_t advised = policy.begin_call(Clock::now(), estimate_, wanted);
+  if (teams_are_fixed()) {
+    size_ = workers::hire(wanted, kForever);
+  } else if (advised > 1) {
+    size_ = workers::hire(advised, kHiringPatience);
   }
 }
 
-bool team_would_be_temporary() { return pools >= kMostPools && pool_size() == 0; }
-
-void run_team(std::size_t threads, void (*work)(const void*, Member), const void* context) {
-  if (omp_get_level() == 0 && !team_is_busy.exchange(true)) {
-    threads = affordable_team(threads);
-    if (threads > 1) {
-      lead_team(threads, work, context);
-    }
-    team_is_busy = false;
-    if (threads > 1) {
-      return;
-    }
+Team::~Team() {
+  if (has_turn_) {
+    policy.end_call(Clock::now(), most_members_);
+    turn_is_taken.store(false, std::memory_order_release);
   }
-  work(context, Member{});
+}
+
+void Team::run_together(std::size_t threads, Task task) {
+  threads = std::min(threads, size_);
+  // A longer call can afford longer waits, and its members finish further apart.
+  const Duration slack = std::min<Duration>(estimate_ / 16, 1ms);
+  const bool more_may_follow = policy.is_in_burst() || most_members_ > 1;
+  const workers::Waits waits{.patience = teams_are_fixed() ? kForever : kWakingPatience + slack,
+                             .spin = kSpin + slack,
+                             .linger = more_may_follow ? kSpin + slack : Duration::zero()};
+
+  const Clock::time_point start = Clock::now();
+  const auto [members, held_up] = workers::run(threads, task, waits);
+  const Clock::time_point end = Clock::now();
+  most_members_ = std::max(most_members_, members);
+
+  // Alone, the caller would have done every member's work, without the waits.
+  const Duration taken = end - start;
+  const Duration alone = (taken - std::min(held_up, taken)) * static_cast<int>(members);
+  // If nobody came, the whole run counts as lost: the workers are waiting for cores.
+  policy.record_saving(end, members > 1 ? alone - taken : -taken, threads);
+  if (!teams_are_fixed()) {
+    size_ = std::min(size_, policy.largest_team());
+  }
 }
 
 }  // namespace lanemath

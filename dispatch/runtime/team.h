@@ -1,43 +1,50 @@
-// Runs a piece of work on several threads. This is the library's only use of OpenMP.
+// The threads of one call.
+//   Team team(microseconds);
+//   ... plan, and get memory, for team.size() threads ...
+//   team.run(threads, [&](Member member) { ... });
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
-#include "dispatch/runtime/sizes.h"
+#include "dispatch/runtime/clock.h"
+#include "dispatch/runtime/member.h"
 
 namespace lanemath {
 
-// One thread's place in its team.
-struct Member {
-  std::size_t index = 0;
-  std::size_t count = 1;
+class Team {
+ public:
+  // For a call that would take about so long on one thread. With 0 the caller works alone, and
+  // nothing is allocated, locked or asked of the system.
+  explicit Team(double microseconds);
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
 
-  [[nodiscard]] Range share_of(std::size_t n, std::size_t grain = 1) const {
-    return part_of(n, index, count, grain);
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  // Calls work(member) on each of up to `threads` threads, in the caller's floating-point mode.
+  // There may be fewer than size() allows, down to the caller alone, so results must not depend on
+  // their number. `work` must not throw.
+  template <class Work>
+  void run(std::size_t threads, const Work& work) {
+    if (std::min(threads, size_) <= 1) {
+      work(Member{});
+      return;
+    }
+    const auto call = [](const void* context, Member member) {
+      (*static_cast<const Work*>(context))(member);
+    };
+    run_together(threads, {call, &work});
   }
 
-  // Returns when every member has called it.
-  void wait_for_team() const;
+ private:
+  void run_together(std::size_t threads, Task task);
+
+  std::size_t size_ = 1;
+  std::size_t most_members_ = 1;  // in any run so far
+  bool has_turn_ = false;
+  Duration estimate_{};
 };
-
-// Whether this thread would have to start a team's threads, and end them, in every call.
-bool team_would_be_temporary();
-
-void run_team(std::size_t threads, void (*work)(const void* context, Member), const void* context);
-
-// Calls work(member) on each of up to `threads` threads, in the caller's floating-point mode. The
-// team may be smaller than asked, down to the caller alone, so results must not depend on its
-// size. `work` must not throw.
-template <class Work>
-void in_parallel(std::size_t threads, const Work& work) {
-  if (threads <= 1) {
-    work(Member{});
-    return;
-  }
-  const auto call = [](const void* context, Member member) {
-    (*static_cast<const Work*>(context))(member);
-  };
-  run_team(threads, call, &work);
-}
 
 }  // namespace lanemath

@@ -1,22 +1,23 @@
 #include "dispatch/runtime/thread_count.h"
 
 #include <omp.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
 #include <new>
+#include <string_view>
 
 #include "dispatch/os/os.h"
-#include "dispatch/runtime/team.h"
 
 namespace lanemath {
 namespace {
 
 // 0 until the host sets it, or the default is first needed.
 std::atomic<int> thread_cap = 0;
+
+std::atomic<bool> is_fixed = false;
 
 int default_limit() {
   // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
@@ -31,22 +32,24 @@ int default_limit() {
   return static_cast<int>(count);
 }
 
-// Under `ulimit -v`, the threads' stacks and working memory should leave most of it to the host.
-double threads_in_address_space() {
-  constexpr double kBytesEach = 32 << 20;
-  rlimit space{};
-  return getrlimit(RLIMIT_AS, &space) == 0 ? static_cast<double>(space.rlim_cur) / kBytesEach : 1;
+void read_policy() {
+  const char* policy = std::getenv("LANEMATH_THREAD_POLICY");
+  is_fixed = policy != nullptr && std::string_view(policy) == "fixed";
 }
 
 }  // namespace
 
-void set_thread_limit(int count) { thread_cap = count; }
+void set_thread_limit(int count) {
+  read_policy();
+  thread_cap = count;
+}
 
 int thread_limit() noexcept {
   int count = thread_cap;
   if (count > 0) {
     return count;
   }
+  read_policy();
   try {
     const int found = default_limit();
     return thread_cap.compare_exchange_strong(count, found) ? found : count;
@@ -55,18 +58,15 @@ int thread_limit() noexcept {
   }
 }
 
+bool teams_are_fixed() { return is_fixed; }
+
 std::size_t threads_worth(double microseconds) {
   // Handing work to a waiting thread and collecting it costs a microsecond or two.
   constexpr double kLeastShare = 8;
   if (microseconds < 2 * kLeastShare) {
     return 1;
   }
-  // Starting and ending a thread costs tens of microseconds, and the caller does them one by one.
-  constexpr double kCostOfNewThread = 100;
-  const double worth = team_would_be_temporary() ? std::sqrt(microseconds / kCostOfNewThread)
-                                                 : microseconds / kLeastShare;
-  return static_cast<std::size_t>(
-      std::clamp<double>(std::min(worth, threads_in_address_space()), 1, thread_limit()));
+  return static_cast<std::size_t>(std::min<double>(microseconds / kLeastShare, thread_limit()));
 }
 
 double product_microseconds(std::size_t rows, std::size_t inputs, std::size_t outputs) {

@@ -11,7 +11,12 @@ inline constexpr int kMaxThreads = 1024;
 void set_thread_limit(int count);
 int thread_limit() noexcept;
 
-// As many threads as work of about this length on one thread can keep usefully busy.
+// Whether LANEMATH_THREAD_POLICY has switched the policy off, so that every call gets as many
+// threads as it is worth. It is read along with the limit.
+bool teams_are_fixed();
+
+// As many threads as work of about this length on one thread can keep usefully busy, up to
+// the limit. A Team decides how many the call gets.
 std::size_t threads_worth(double microseconds);
 
 // A rough time for one thread to multiply `rows` rows of floats by a matrix that it has to fetch.

@@ -10,7 +10,6 @@
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
-#include "dispatch/runtime/thread_count.h"
 #include "dispatch/tensor/loop_nest.h"
 #include "kernels/softmax/softmax.h"
 
@@ -80,17 +79,15 @@ class Softmax {
     return abreast && group_.size() <= steps_.longest_short_row ? steps_.short_rows : steps_.rows;
   }
 
-  // For work that comes in so many parts.
-  [[nodiscard]] std::size_t threads_for(std::size_t parts) const {
+  [[nodiscard]] double microseconds() const {
     constexpr double kBytesPerMicrosecond = 20000;
     constexpr std::size_t kElementsWorthOfStarting = 4;  // a group's fixed cost
     const std::size_t work = elements_.size() + kElementsWorthOfStarting * batch_.size();
-    return std::min(parts,
-                    threads_worth(static_cast<double>(work * sizeof(T)) / kBytesPerMicrosecond));
+    return static_cast<double>(work * sizeof(T)) / kBytesPerMicrosecond;
   }
 
   void run_kernel(Kernel kernel, GroupLoops::Offsets strides, std::size_t grain) const {
-    in_parallel(threads_for(divide_up(batch_.size(), grain)), [&](Member member) {
+    Team(microseconds()).run(divide_up(batch_.size(), grain), [&](Member member) {
       const Range groups = member.share_of(batch_.size(), grain);
       batch_.for_each_run(groups, [&](GroupLoops::Offsets at, std::size_t count) {
         kernel(x_ + at[kIn], strides[kIn], out_ + at[kOut], strides[kOut], group_.size(), count);
@@ -103,7 +100,7 @@ class Softmax {
     const std::size_t n = group_.size();
     const auto stride = static_cast<int64_t>(n);
     const Kernel kernel = row_kernel(batch_.size() >= kFewestAbreast);
-    in_parallel(threads_for(batch_.size()), [&](Member member) {
+    Team(microseconds()).run(batch_.size(), [&](Member member) {
       alignas(kCacheLine) Tile tile;
       const Range groups = member.share_of(batch_.size());
       for (std::size_t first = groups.begin; first < groups.end; first += kTile / n) {
@@ -118,10 +115,11 @@ class Softmax {
 
   // For long groups. Threads take whole ones if there are plenty, or else share each.
   void run_in_pieces() const {
-    const std::size_t threads = threads_for(batch_.size() * piece_count());
+    Team team(microseconds());
+    const std::size_t threads = std::min(team.size(), batch_.size() * piece_count());
     const bool plenty = batch_.size() % threads == 0 || batch_.size() >= 8 * threads;
     PieceResults shared;
-    in_parallel(threads, [&](Member member) {
+    team.run(threads, [&](Member member) {
       PieceResults own;
       const Range groups = plenty ? member.share_of(batch_.size()) : Range{0, batch_.size()};
       for (std::size_t group = groups.begin; group < groups.end; ++group) {

@@ -93,6 +93,7 @@ int main(int argc, char** argv) {
     /* The stacks of 64 threads would take 512 MB. */
     check_product(load(path), 1500, 64);
   } else if (strcmp(scenario, "reload") == 0) {
+    setenv("LANEMATH_THREAD_POLICY", "fixed", 1); /* for so short a product */
     for (int round = 0; round < 1000; ++round) {
       void* library = load(path);
       check_product(library, 160, 2);

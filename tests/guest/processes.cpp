@@ -3,7 +3,6 @@
 #include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <xmmintrin.h>
 
 #include <cstdio>
 #include <thread>
@@ -29,13 +28,6 @@ bool holds_in_child(const Check& check) {
   return status == 0;
 }
 
-bool some_worker_flushes() {
-  unsigned modes = 0;
-#pragma omp parallel num_threads(2) reduction(| : modes)
-  modes |= _mm_getcsr();
-  return (modes & _MM_FLUSH_ZERO_ON) != 0;
-}
-
 }  // namespace
 
 TEST_CASE("after threaded calls, a parent, its child and its grandchild all go on", "[fork]") {
@@ -56,15 +48,6 @@ TEST_CASE("a child goes on after the host's own parallel region", "[fork]") {
   ++members;
   REQUIRE(members == 2);
   CHECK(holds_in_child(all_match_serial));
-}
-
-TEST_CASE("threads that an SRU call starts do not flush denormals for the host", "[fork]") {
-  serial_outputs();
-  const ScopedThreads threads(2);
-  for (const Workload& workload : {workloads()[0], classic_sru_workload(20, 3, 150)}) {
-    // A child has no threads yet.
-    CHECK(holds_in_child([&] { return !workload.run().empty() && !some_worker_flushes(); }));
-  }
 }
 
 // A sanitizer's allocator may be locked at the moment of the fork.

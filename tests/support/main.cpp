@@ -15,6 +15,12 @@ int main(int argc, char** argv) {
     std::printf("skipped: this CPU cannot run %s\n", wanted);
     return kSkipped;
   }
+  // Left to itself the library keeps a lone short call on one thread, and the tests of threaded
+  // code would run none. A policy that is already named stays.
+  static char fixed_teams[] = "LANEMATH_THREAD_POLICY=fixed";
+  if (std::getenv("LANEMATH_THREAD_POLICY") == nullptr) {
+    putenv(fixed_teams);
+  }
   // Catch2 returns the number of failures, which could be mistaken for a skip.
   return Catch::Session().run(argc, argv) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

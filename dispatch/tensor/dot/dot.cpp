@@ -8,7 +8,6 @@
 #include <span>
 
 #include "dispatch/runtime/team.h"
-#include "dispatch/runtime/thread_count.h"
 #include "dispatch/tensor/dot/multiply.h"
 #include "dispatch/tensor/loop_nest.h"
 
@@ -29,8 +28,8 @@ void scale(T factor, const View* x, const View& out) {
   }
   const auto steps = loops.inner().strides;
   constexpr double kBytesPerMicrosecond = 5e4;
-  const double microseconds = static_cast<double>(out.size() * sizeof(T)) / kBytesPerMicrosecond;
-  in_parallel(threads_worth(microseconds), [&](Member member) {
+  Team team(static_cast<double>(out.size() * sizeof(T)) / kBytesPerMicrosecond);
+  team.run(team.size(), [&](Member member) {
     loops.for_each_run(member.share_of(out.size(), 64), [&](auto at, std::size_t count) {
       tensor_kernels<T>().scale(count, factor, from + at[0], steps[0], out.data<T>() + at[1],
                                 steps[1]);

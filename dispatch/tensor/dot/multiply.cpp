@@ -57,14 +57,12 @@ void run_share(const Plan& plan, const MatrixProduct<T>& first, const LoopNest<3
   }
 }
 
+// The most threads that could each have some work.
 template <class T>
-std::size_t threads_for(const Plan& plan, const MatrixProduct<T>& p, std::size_t products) {
-  const std::size_t worth =
-      threads_worth(plan.cycles * static_cast<double>(products) / kCyclesPerMicrosecond);
-  if (worth == 1 || plan.method == Method::small) {
-    return std::min(worth, products);
-  }
-  return std::min(worth, products * divide_up(p.rows, plan.row_grain) * vectors_for<T>(p.columns));
+std::size_t most_shares(const Plan& plan, const MatrixProduct<T>& p, std::size_t products) {
+  return plan.method == Method::small
+             ? products
+             : products * divide_up(p.rows, plan.row_grain) * vectors_for<T>(p.columns);
 }
 
 }  // namespace
@@ -72,16 +70,29 @@ std::size_t threads_for(const Plan& plan, const MatrixProduct<T>& p, std::size_t
 template <class T>
 void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch) {
   const Plan plan = plan_for(first);
-  const std::size_t threads =
-      threads_for(plan, plan.mirrored ? first.mirrored() : first, batch.size());
-  const std::size_t bytes = Arena::measure([&](Arena& arena) {
-    const Multiplier<T> measured(plan, plan.mirrored ? first.mirrored() : first, arena);
-  });
+  const MatrixProduct<T> shape = plan.mirrored ? first.mirrored() : first;
+  const double microseconds =
+      plan.cycles * static_cast<double>(batch.size()) / kCyclesPerMicrosecond;
+  const auto useful = [&](std::size_t threads) {
+    return threads == 1 ? 1 : std::min(threads, most_shares(plan, shape, batch.size()));
+  };
+  Team team(microseconds);
+  const std::size_t threads = useful(team.size());
+  // OpenBLAS's bits depend on how the product is cut, so the cut must not follow the team's size.
+  const std::size_t fixed_shares =
+      plan.method == Method::openblas ? useful(threads_worth(microseconds)) : 0;
+
+  const std::size_t bytes =
+      Arena::measure([&](Arena& arena) { const Multiplier<T> measured(plan, shape, arena); });
   const auto workspace =
       bytes > Arena().size() ? Buffer<std::byte>(threads * bytes) : Buffer<std::byte>();
-  in_parallel(threads, [&](Member member) {
-    run_share(plan, first, batch, member,
-              workspace.data() == nullptr ? nullptr : workspace.data() + member.index * bytes);
+  team.run(threads, [&](Member member) {
+    void* memory = workspace.data() == nullptr ? nullptr : workspace.data() + member.index * bytes;
+    const std::size_t shares = fixed_shares > 0 ? fixed_shares : member.count;
+    const Range mine = member.share_of(shares);
+    for (std::size_t share = mine.begin; share < mine.end; ++share) {
+      run_share(plan, first, batch, {share, shares}, memory);
+    }
   });
 }
 

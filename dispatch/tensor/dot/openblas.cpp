@@ -1,20 +1,17 @@
 #include "dispatch/tensor/dot/openblas.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <strings.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
 #include <optional>
 
+#include "dispatch/os/os.h"
 #include "dispatch/runtime/resolver.h"
+#include "dispatch/runtime/shared_word.h"
 
 namespace lanemath {
 namespace {
@@ -24,7 +21,11 @@ using CblasGemm = void(int layout, int a_form, int b_form, int m, int n, int k, 
                        int lda, const T* b, int ldb, T beta, T* c, int ldc);
 
 struct OpenBlas {
-  const char* description;
+  char description[256];  // a copy, since OpenBLAS rewrites its own whenever anyone asks for it
+
+  // It has working memory for only so many callers at once, and past that it prints or exits.
+  uint32_t most_callers;
+
   CblasGemm<float>* sgemm;
   CblasGemm<double>* dgemm;
 
@@ -35,14 +36,14 @@ struct OpenBlas {
 
 template <class Function>
 bool find(void* library, const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
+  function = reinterpret_cast<Function*>(os::find_symbol(library, name));
   return function != nullptr;
 }
 
-// As the dynamic linker does for the library's own calls: the program's symbols come first.
 template <class Function>
 bool find_as_imported(void* library, const char* name, Function*& function) {
-  return find(dlopen(nullptr, RTLD_LAZY), name, function) || find(library, name, function);
+  function = reinterpret_cast<Function*>(os::find_import(library, name));
+  return function != nullptr;
 }
 
 Level level_of_core(const char* core) {
@@ -54,6 +55,14 @@ Level level_of_core(const char* core) {
     return Level::avx512;
   }
   return is_one_of({"Haswell", "Zen"}) ? Level::avx2 : Level::sse4;
+}
+
+uint32_t most_callers_in(const char* description) {
+  constexpr char kKey[] = "MAX_THREADS=";
+  const char* found = std::strstr(description, kKey);
+  return found == nullptr
+             ? 1
+             : std::max<uint32_t>(std::strtoul(found + std::strlen(kKey), nullptr, 10), 1);
 }
 
 // Only the OpenMP flavour will do. The pthread flavour's thread count is a setting of the whole
@@ -77,87 +86,93 @@ std::optional<OpenBlas> examine(void* library) {
   if (!serves) {
     return std::nullopt;
   }
-  // OpenBLAS rewrites its own copy whenever anyone asks for it.
-  static char description[256];
-  (void)std::snprintf(description, sizeof description, "%s", get_config());
-  blas.description = description;
+  (void)std::snprintf(blas.description, sizeof blas.description, "%s", get_config());
+  blas.most_callers = most_callers_in(blas.description);
   return blas;
 }
 
-// OpenBLAS has working memory for only so many callers at once, and past that it prints or exits.
-sem_t seats;
-unsigned seat_count = 1;
-
-void vacate_seats() { sem_init(&seats, 0, seat_count); }
-
-void set_out_seats(const char* description) {
-  constexpr char kKey[] = "MAX_THREADS=";
-  if (const char* found = std::strstr(description, kKey)) {
-    seat_count = std::max<unsigned>(std::strtoul(found + std::strlen(kKey), nullptr, 10), 1);
-  }
-  vacate_seats();
-  pthread_atfork(nullptr, nullptr, vacate_seats);
-}
-
 std::optional<OpenBlas> load() {
-  const char* name = secure_getenv("LANEMATH_OPENBLAS");
+  const char* name = os::trusted_variable("LANEMATH_OPENBLAS");
   if (name == nullptr || *name == '\0') {
-    name = "libopenblas.so.0";
+    name = os::kOpenBlasName;
   }
-  void* library = strcasecmp(name, "off") == 0 ? nullptr : dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  void* library = strcasecmp(name, "off") == 0 ? nullptr : os::load_library(name);
   if (library == nullptr) {
     return std::nullopt;
   }
   const std::optional<OpenBlas> blas = examine(library);
-  if (blas) {
-    set_out_seats(blas->description);
-  } else {
-    dlclose(library);
+  if (!blas) {
+    os::unload_library(library);
   }
   return blas;
 }
 
-const std::optional<OpenBlas>& loaded() {
-  static const std::optional<OpenBlas> blas = load();
-  return blas;
+// Not a function's static, whose guard a forked child would inherit with nobody to release it.
+enum Search : uint32_t { kNotBegun, kUnderWay, kFound, kAbsent };
+constinit SharedWord search;
+OpenBlas openblas;  // once it is found
+
+constinit SharedWord callers;
+
+void start_afresh() {
+  // A library that was half loaded at the fork stays so, and the child does without it.
+  const uint32_t state = search.get();
+  std::construct_at(&search)->set(state == kUnderWay ? kAbsent : state);
+  std::construct_at(&callers);
 }
 
-// OpenBLAS maps hundreds of megabytes, and tries for ever if it cannot.
-bool memory_is_limited() {
-  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
-    rlimit limit{};
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-  });
+const bool survives_fork = os::call_in_forked_child(start_afresh);
+
+bool is_found() {
+  if (search.replace(kNotBegun, kUnderWay)) {
+    const std::optional<OpenBlas> blas = load();
+    openblas = blas.value_or(OpenBlas{});
+    search.set(blas ? kFound : kAbsent);
+  }
+  search.wait_until([](uint32_t state) { return state != kUnderWay; });
+  return search.get() == kFound;
+}
+
+void enter() {
+  const auto has_room = [](uint32_t count) { return count < openblas.most_callers; };
+  uint32_t count = 0;
+  do {
+    callers.wait_until(has_room);
+    count = callers.get();
+  } while (!has_room(count) || !callers.replace(count, count + 1));
+}
+
+void leave() {
+  uint32_t count = 0;
+  do {
+    count = callers.get();
+  } while (!callers.replace(count, count - 1));
 }
 
 template <class T>
-void multiply(const OpenBlas& blas, CblasGemm<T>* gemm, const BlasProduct<T>& p) {
+void multiply(CblasGemm<T>* gemm, const BlasProduct<T>& p) {
   constexpr int kRowMajor = 101;
   const auto form = [](const BlasOperand<T>& operand) { return operand.is_transposed ? 112 : 111; };
 
-  while (sem_wait(&seats) != 0) {  // a signal interrupted the wait
-  }
+  enter();
   // This count belongs to the calling thread alone, so nobody sees it change.
-  const int callers_threads = blas.get_max_threads();
-  blas.set_num_threads(1);
+  const int callers_threads = openblas.get_max_threads();
+  openblas.set_num_threads(1);
   gemm(kRowMajor, form(p.a), form(p.b), p.rows, p.columns, p.depth, 1, p.a.data, p.a.stride,
        p.b.data, p.b.stride, 0, p.c, p.c_stride);
-  blas.set_num_threads(callers_threads);
-  sem_post(&seats);
+  openblas.set_num_threads(callers_threads);
+  leave();
 }
 
 }  // namespace
 
 const char* usable_openblas() {
-  return !memory_is_limited() && loaded() ? loaded()->description : nullptr;
+  // OpenBLAS maps hundreds of megabytes, and tries for ever if it cannot.
+  return !os::address_space_limit() && survives_fork && is_found() ? openblas.description : nullptr;
 }
 
-void openblas_multiply(const BlasProduct<float>& product) {
-  multiply(*loaded(), loaded()->sgemm, product);
-}
+void openblas_multiply(const BlasProduct<float>& product) { multiply(openblas.sgemm, product); }
 
-void openblas_multiply(const BlasProduct<double>& product) {
-  multiply(*loaded(), loaded()->dgemm, product);
-}
+void openblas_multiply(const BlasProduct<double>& product) { multiply(openblas.dgemm, product); }
 
 }  // namespace lanemath

@@ -1,0 +1,219 @@
+// The workers are OpenMP's threads, so its variables place them and size their stacks. But OpenMP's
+// own waits spin for milliseconds, and its pool belongs to whichever thread opens a region. So a
+// thread of ours, the keeper, opens one region and sleeps in it. The workers stay in that region
+// and wait our way, and each caller takes the keeper's place as member 0. The host's pools are
+// never touched, and a forked child simply starts another keeper.
+#include "dispatch/runtime/workers.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "dispatch/os/os.h"
+#include "dispatch/runtime/float_mode.h"
+#include "dispatch/runtime/shared_word.h"
+#include "dispatch/runtime/thread_count.h"
+
+namespace lanemath {
+
+struct Progress {
+  uint32_t arrivals_due;  // the count of arrivals at which the team's latest wait is over
+  Duration waited{};
+  Duration stalled{};  // the waits that were too long to be mere unevenness
+};
+
+namespace {
+
+// Processors fetch cache lines in pairs.
+constexpr std::size_t kApart = 128;
+
+struct Job {
+  Task task;
+  std::size_t members;
+  decltype(ScopedFloatMode::current()) float_mode;
+  uint32_t arrivals;
+  Duration linger;
+};
+
+// The caller invites, the worker answers, the caller sets it to work, and the worker goes idle. The
+// answer proves that the worker has a core, which no share of the work should have to wait for.
+enum State : uint32_t { kIdle, kInvited, kPresent, kWorking, kDismissed };
+
+// All that passes between the caller and one worker, in one cache line.
+struct alignas(kApart) Seat {
+  SharedWord state;
+  const Job* job = nullptr;
+  std::size_t index = 0;
+  Duration stalled{};
+  int cpu = 0;
+};
+
+struct Pool {
+  bool has_keeper = false;
+  SharedWord requested;  // the largest team that a caller has asked for
+  SharedWord answered;   // the request that `size` answers
+  std::size_t size = 0;
+  uint32_t arrivals_so_far = 0;  // the caller's copy, which spares it a fetch
+  alignas(kApart) SharedWord arrivals;
+};
+
+constinit Pool pool;
+constinit std::array<Seat, kMaxThreads> seats;
+
+std::span<Seat> seats_of_team(std::size_t size) { return std::span(seats).first(size - 1); }
+
+Progress take_part(const Job& job, std::size_t index) {
+  Progress progress{job.arrivals};
+  job.task.call(job.task.context, {index, job.members, &progress});
+  return progress;
+}
+
+void serve(Seat& seat) {
+  Duration linger = kSpin;
+  for (;;) {
+    seat.state.wait_until([](uint32_t state) { return state != kIdle; }, linger);
+    linger = kSpin;
+    if (seat.state.replace(kInvited, kPresent)) {
+      seat.state.wait_until([](uint32_t state) { return state == kWorking; });
+      const ScopedFloatMode mode(seat.job->float_mode);
+      linger = seat.job->linger;
+      seat.stalled = take_part(*seat.job, seat.index).stalled;
+      seat.cpu = os::current_cpu();
+      seat.state.set(kIdle);
+    } else if (seat.state.replace(kDismissed, kIdle)) {
+      return;
+    }
+  }
+}
+
+// The stack that the environment gives OpenMP's threads, or 0. The unit is K unless one follows.
+std::size_t openmp_stack_bytes() {
+  for (const char* name : {"OMP_STACKSIZE", "GOMP_STACKSIZE"}) {
+    if (const char* text = std::getenv(name)) {
+      char* rest = nullptr;
+      const std::size_t count = std::strtoull(text, &rest, 10);
+      const std::size_t unit = std::string_view("BbKkMmGg").find(rest[std::strspn(rest, " ")]);
+      return count << (unit == std::string_view::npos ? 10 : unit / 2 * 10);
+    }
+  }
+  return 0;
+}
+
+// Under `ulimit -v`, the threads' stacks and working memory should leave most of it to the host.
+std::size_t threads_in_address_space() {
+  constexpr uint64_t kBytesEach = 32 << 20;
+  return std::clamp<uint64_t>(os::address_space_limit().value_or(UINT64_MAX) / kBytesEach, 1,
+                              kMaxThreads);
+}
+
+void keep_workers() {
+  std::size_t present = 1;
+  std::size_t most = threads_in_address_space();
+  for (;;) {
+    const uint32_t request = pool.requested.get();
+    // libgomp ends the process if it cannot start a thread, so we try first.
+    const std::size_t more = std::min<std::size_t>(request, most) - present;
+    if (const std::size_t spare = os::spare_threads(more, openmp_stack_bytes()); spare < more) {
+      most = present + spare / 2;  // the host needs some room too
+    }
+#pragma omp parallel num_threads(std::min <std::size_t>(request, most))
+    if (const int number = omp_get_thread_num(); number > 0) {
+      serve(seats[number - 1]);
+    } else {
+      pool.size = present = omp_get_num_threads();
+      pool.answered.set(request);
+      pool.requested.wait_until([&](uint32_t size) { return size != request; }, Duration::zero());
+      for (Seat& seat : seats_of_team(present)) {
+        seat.state.set(kDismissed);
+      }
+    }
+  }
+}
+
+// Returns the size of the team: the caller, and the workers that are now present.
+std::size_t call_roll(std::span<Seat> invited, Duration patience, Duration& waited) {
+  for (Seat& seat : invited) {
+    seat.state.set(kInvited);
+  }
+  std::size_t members = 1;
+  for (Seat& seat : invited) {
+    const auto is_present = [](uint32_t state) { return state == kPresent; };
+    waited += seat.state.wait_until(is_present, kSpin, patience - waited);
+    if (is_present(seat.state.get()) || !seat.state.replace(kInvited, kIdle)) {
+      seat.index = members++;
+    }
+  }
+  return members;
+}
+
+}  // namespace
+
+void Member::wait_for_team() const {
+  if (count == 1) {
+    return;
+  }
+  const uint32_t due = progress->arrivals_due += static_cast<uint32_t>(count);
+  pool.arrivals.count_towards(due);
+  // The count may wrap around, and a quick member may already have arrived at the next wait.
+  const Duration waited = pool.arrivals.wait_until(
+      [=](uint32_t arrivals) { return static_cast<int32_t>(arrivals - due) >= 0; });
+  progress->waited += waited;
+  progress->stalled += waited > kSpin ? waited : Duration::zero();
+}
+
+std::size_t workers::hire(std::size_t size, Duration patience) {
+  if (size > pool.requested.get()) {
+    pool.requested.set(static_cast<uint32_t>(size));
+    pool.has_keeper = pool.has_keeper || os::start_thread(keep_workers);
+    if (pool.has_keeper) {
+      pool.answered.wait_until([=](uint32_t request) { return request == size; }, Duration::zero(),
+                               patience);
+    }
+  }
+  return pool.answered.get() == pool.requested.get() ? std::min(size, pool.size) : 1;
+}
+
+workers::Outcome workers::run(std::size_t size, Task task, Waits waits) {
+  const std::span<Seat> invited = seats_of_team(size);
+  Duration waited{};
+  const Job job{.task = task,
+                .members = call_roll(invited, waits.patience, waited),
+                .float_mode = ScopedFloatMode::current(),
+                .arrivals = pool.arrivals_so_far,
+                .linger = waits.linger};
+  for (Seat& seat : invited) {
+    const bool is_present = seat.state.get() == kPresent;
+    seat.job = is_present ? &job : nullptr;
+    if (is_present) {
+      seat.state.set(kWorking);
+    }
+  }
+
+  const Progress own = take_part(job, 0);
+  pool.arrivals_so_far = own.arrivals_due;
+  waited += own.waited;
+
+  Duration stalled{};
+  for (Seat& seat : invited) {
+    if (seat.job != nullptr) {
+      waited += seat.state.wait_until([](uint32_t state) { return state == kIdle; }, waits.spin);
+      // Two threads on one core take turns, whether or not either was seen to wait.
+      stalled = std::max(stalled, seat.cpu == os::current_cpu() ? kForever : seat.stalled);
+    }
+  }
+  return {job.members, std::max(waited, stalled)};
+}
+
+void workers::forget() {
+  for (Seat& seat : std::span(seats).first(pool.requested.get())) {
+    std::construct_at(&seat);
+  }
+  std::construct_at(&pool);
+}
+
+}  // namespace lanemath

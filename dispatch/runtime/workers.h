@@ -1,0 +1,32 @@
+// The threads that join a caller in a team. Only one caller at a time may use them.
+#pragma once
+
+#include <cstddef>
+
+#include "dispatch/runtime/clock.h"
+#include "dispatch/runtime/member.h"
+
+namespace lanemath::workers {
+
+// Starts the threads for a team of `size`, if they have not been started. Returns the size that
+// there are threads for, the caller included.
+std::size_t hire(std::size_t size, Duration patience);
+
+struct Waits {
+  Duration patience;  // a worker that has not turned up by then is left out
+  Duration spin;      // before the caller sleeps, when it has finished first
+  Duration linger;    // before a worker sleeps, when it has finished
+};
+
+struct Outcome {
+  std::size_t members;
+  Duration held_up;  // how much of the run they spent waiting for each other
+};
+
+// Runs a task on this thread and up to size - 1 workers, in this thread's floating-point mode.
+Outcome run(std::size_t size, Task task, Waits waits);
+
+// For the child of a fork, which has none of the threads.
+void forget();
+
+}  // namespace lanemath::workers
