@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "dispatch/runtime/memory.h"
+#include "dispatch/os/os.h"
 
 namespace lanemath {
 
@@ -26,23 +26,25 @@ struct WeightMatrix {
   std::function<void(float* values)> read;  // gives finite values, or fails
 };
 
-// Holds a matrix's values for as long as it lives.
+// Holds a matrix's values for as long as it lives, outside the heap, which would keep the memory.
 class LoadedMatrix {
  public:
   explicit LoadedMatrix(const WeightMatrix& matrix)
-      : values_(matrix.inputs * matrix.outputs),
-        view_{.data = values_.data(),
+      : pages_(os::allocate_pages(matrix.inputs * matrix.outputs * sizeof(float))),
+        view_{.data = values(),
               .inputs = matrix.inputs,
               .outputs = matrix.outputs,
               .input_stride = matrix.output_major ? 1 : matrix.outputs,
               .output_stride = matrix.output_major ? matrix.inputs : 1} {
-    matrix.read(values_.data());
+    matrix.read(values());
   }
 
   [[nodiscard]] WeightView view() const { return view_; }
 
  private:
-  Buffer<float> values_;
+  [[nodiscard]] float* values() const { return reinterpret_cast<float*>(pages_.get()); }
+
+  os::Pages pages_;
   WeightView view_;
 };
 

@@ -117,6 +117,8 @@ void StoredTensor::set_shape(std::vector<int64_t> extents) {
   count = *product;
 }
 
+void StoredTensor::require_floats() const { floating_type_of(*this); }
+
 void StoredTensor::read(float* values) const {
   const StoredType& type = floating_type_of(*this);
   if (count == 0) {
@@ -133,7 +135,7 @@ void StoredTensor::read(float* values) const {
 
 std::vector<float> StoredTensor::read() const {
   // The type comes first: the count of an unknown one was never checked against its bytes.
-  floating_type_of(*this);
+  require_floats();
   std::vector<float> values(count);
   read(values.data());
   return values;

@@ -30,6 +30,9 @@ struct StoredTensor {
   // Sets the shape and the count from a file, and refuses the file if they are out of range.
   void set_shape(std::vector<int64_t> extents);
 
+  // Refuses a type that cannot be converted.
+  void require_floats() const;
+
   // Converts to dense row-major floats, with 64 KiB of working memory. If a file fails, some of
   // the values may have been written.
   void read(float* values) const;

@@ -2,12 +2,12 @@
 // default. An argument that contradicts the weights is refused.
 #pragma once
 
-#include "dispatch/loading/sru/arguments.h"
+#include "dispatch/loading/arguments.h"
 #include "dispatch/recurrent/sru/parameters.h"
 
 namespace lanemath {
 
 // Everything but the prefix.
-SruConfig configure_sru(const SruParameters& model, const SruArguments& given);
+SruConfig configure_sru(const SruParameters& model, const ModelArguments& given);
 
 }  // namespace lanemath

@@ -2,15 +2,16 @@
 
 #include <charconv>
 #include <optional>
-#include <ostream>
-#include <set>
-#include <string_view>
 
+#include "dispatch/loading/tensors.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/weights/quoted.h"
 
 namespace lanemath {
 namespace {
+
+// What torch.compile puts after the number of a layer that was compiled on its own.
+constexpr std::string_view kCompiled = "_orig_mod.";
 
 // The parts of <prefix>rnn_lst.<layer>.<field>.
 struct LayerKey {
@@ -33,72 +34,61 @@ std::optional<LayerKey> split_key(std::string_view name) {
     return std::nullopt;
   }
   key.field = {dot + 1, end};
+  key.field.remove_prefix(key.field.starts_with(kCompiled) ? kCompiled.size() : 0);
   return key;
 }
 
-struct Prefixes {
-  std::set<std::string_view> all;
-};
-
-std::ostream& operator<<(std::ostream& message, const Prefixes& prefixes) {
-  const char* separator = "";
-  for (const std::string_view prefix : prefixes.all) {
-    message << separator << Quoted{prefix};
-    separator = ", ";
+void refuse_other_models(const WeightSet& weights, const SruLocation& location) {
+  for (const StoredTensor& tensor : weights.starting_with(location.prefix + "ln_lst.")) {
+    fail(Failure::unsupported, "tensor ", Quoted{tensor.name},
+         " is a layer norm of sru 2.1 (ln_lst); only the norms of versions 2.6 and 3.0 are "
+         "supported");
   }
-  return message;
+  for (const StoredTensor& tensor : weights.starting_with(location.stack())) {
+    const std::optional<LayerKey> key = split_key(tensor.name);
+    if (key && key->field.starts_with("transform_module.linear1.")) {
+      fail(Failure::unsupported, "the model is an SRU++ (sru.SRUpp), as tensor ",
+           Quoted{tensor.name}, " shows; only sru.SRU is supported");
+    }
+    refuse_if_altered(tensor, location.stack());
+  }
 }
 
+}  // namespace
+
 // Other models have lists named rnn_lst too, but not these fields.
-Prefixes find_prefixes(const WeightSet& weights) {
-  Prefixes prefixes;
+std::set<std::string_view> find_sru_prefixes(const WeightSet& weights) {
+  std::set<std::string_view> prefixes;
   for (const StoredTensor& tensor : weights.tensors()) {
     const std::optional<LayerKey> key = split_key(tensor.name);
     if (key && (key->field == "weight_c" || key->field == "scale_x")) {
-      prefixes.all.insert(key->prefix);
+      prefixes.insert(key->prefix);
     }
   }
   return prefixes;
 }
 
-std::string choose_prefix(const WeightSet& weights, const char* wanted) {
-  const Prefixes found = find_prefixes(weights);
-  require(!found.all.empty(), "there is no SRU among the ", weights.tensors().size(),
-          " tensors: no name ends in 'rnn_lst.0.weight_c'");
-  if (wanted == nullptr) {
-    require(found.all.size() == 1, "there are ", found.all.size(),
-            " SRUs; choose one by its prefix: ", found);
-    return std::string(*found.all.begin());
-  }
-  std::string prefix = found.all.contains(wanted) ? wanted : std::string(wanted) + ".";
-  require(found.all.contains(prefix), "there is no SRU under the prefix ", Quoted{wanted},
-          "; found ", found);
-  return prefix;
-}
+SruLocation locate_sru(const WeightSet& weights, const std::string& prefix) {
+  SruLocation location{prefix, {}};
+  refuse_other_models(weights, location);
 
-}  // namespace
-
-SruLocation locate_sru(const WeightSet& weights, const char* prefix) {
-  SruLocation location{choose_prefix(weights, prefix)};
-  while (!weights.starting_with(location.layer(location.layers)).empty()) {
-    ++location.layers;
+  const auto next_layer = [&] {
+    return location.stack() + std::to_string(location.layers.size()) + ".";
+  };
+  for (std::string layer = next_layer(); !weights.starting_with(layer).empty();
+       layer = next_layer()) {
+    const bool compiled = !weights.starting_with(layer + std::string(kCompiled)).empty();
+    location.layers.push_back(layer.append(compiled ? kCompiled : ""));
   }
   for (const StoredTensor& tensor : weights.starting_with(location.stack())) {
     const std::optional<LayerKey> key = split_key(tensor.name);
-    if (!key) {
-      continue;
-    }
-    if (key->field.starts_with("transform_module.linear1.")) {
-      fail(Failure::unsupported, "the model is an SRU++ (sru.SRUpp), as tensor ",
-           Quoted{tensor.name}, " shows; only sru.SRU is supported");
-    }
-    if (key->layer >= location.layers) {
-      fail(Failure::invalid_argument, "layer ", location.layers,
-           " is missing: no name starts with ", Quoted{location.layer(location.layers)},
-           ", but there is a tensor ", Quoted{tensor.name});
+    if (key && key->layer >= location.layers.size()) {
+      fail(Failure::invalid_argument, "layer ", location.layers.size(),
+           " is missing: no name starts with ", Quoted{next_layer()}, ", but there is a tensor ",
+           Quoted{tensor.name});
     }
   }
-  require(location.layers > 0, "layer 0 is missing under the prefix ", Quoted{location.prefix});
+  require(!location.layers.empty(), "layer 0 is missing under the prefix ", Quoted{prefix});
   return location;
 }
 

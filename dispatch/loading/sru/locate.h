@@ -1,8 +1,10 @@
-// Finds an SRU among a checkpoint's tensors, by their names.
+// Finds SRUs among a checkpoint's tensors, by their names.
 #pragma once
 
-#include <cstddef>
+#include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "dispatch/weights/weight_set.h"
 
@@ -10,16 +12,14 @@ namespace lanemath {
 
 struct SruLocation {
   std::string prefix;
-  std::size_t layers = 0;
+  std::vector<std::string> layers;  // what each layer's keys start with
 
-  // What the keys of all layers start with, and those of one.
   [[nodiscard]] std::string stack() const { return prefix + "rnn_lst."; }
-  [[nodiscard]] std::string layer(std::size_t index) const {
-    return stack() + std::to_string(index) + ".";
-  }
 };
 
-// The SRU under `prefix`, whose last dot is optional, or the only one if that is null.
-SruLocation locate_sru(const WeightSet& weights, const char* prefix);
+std::set<std::string_view> find_sru_prefixes(const WeightSet& weights);
+
+// `prefix` is one of those.
+SruLocation locate_sru(const WeightSet& weights, const std::string& prefix);
 
 }  // namespace lanemath

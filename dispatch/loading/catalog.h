@@ -1,0 +1,58 @@
+// The recurrent models in a set of weights, found by their keys, and the metadata meant for each.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dispatch/weights/weight_set.h"
+
+namespace lanemath {
+
+// Numbered as the public constants are. `any` is one of the three after it.
+enum class ModelCell { any, lstm, gru, rnn, sru };
+
+const char* name_of(ModelCell cell);
+
+struct FoundModel {
+  std::string prefix;
+  ModelCell cell = ModelCell::any;  // any, if its tensors do not show it
+};
+
+struct MetadataEntry {
+  std::string_view text;
+  bool enclosing;  // it has no prefix and the model has one, so it may describe a larger model
+};
+
+// It refers to the set, which must outlive it.
+class Catalog {
+ public:
+  explicit Catalog(const WeightSet& weights);
+
+  [[nodiscard]] const WeightSet& weights() const { return weights_; }
+
+  // In the order of their prefixes.
+  [[nodiscard]] std::span<const FoundModel> models() const { return models_; }
+
+  // The model of that cell under `prefix`, or the only one if that is null.
+  [[nodiscard]] const FoundModel& choose(const char* prefix, ModelCell cell) const;
+
+  // The entry for the model under `prefix`. Its key is `name` after as much of the prefix as the
+  // file gives, with or without wrappers.
+  [[nodiscard]] std::optional<MetadataEntry> metadata(const std::string& prefix,
+                                                      std::string_view name) const;
+
+ private:
+  [[noreturn]] void refuse_absence(ModelCell cell) const;
+
+  const WeightSet& weights_;
+  std::vector<FoundModel> models_;
+  std::set<std::string, std::less<>> unwrapped_prefixes_;
+  std::map<std::string, std::string_view> unwrapped_metadata_;
+};
+
+}  // namespace lanemath

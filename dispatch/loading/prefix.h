@@ -1,0 +1,33 @@
+// The one rule by which a prefix chooses a model or a layer. A prefix that matches exactly wins;
+// otherwise it may leave out leading parts and wrappers, if that leaves one match. Its last dot is
+// optional.
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanemath {
+
+// A dotted name without the parts that DataParallel, torch.compile and training checkpoints add.
+std::string without_wrappers(std::string_view name);
+
+// The indices of the prefixes that match `wanted` best: all of them, if that is null.
+std::vector<std::size_t> matching_prefixes(std::span<const std::string_view> prefixes,
+                                           const char* wanted);
+
+// Prints as 'a.', 'b.' in a message, and counts those that would crowd it.
+struct PrefixList {
+  std::span<const std::string_view> prefixes;
+};
+
+std::ostream& operator<<(std::ostream& message, PrefixList list);
+
+// The index of the only match. `noun` is what has the prefixes, such as "linear layer".
+std::size_t choose_prefix(std::span<const std::string_view> prefixes, const char* wanted,
+                          std::string_view noun);
+
+}  // namespace lanemath
