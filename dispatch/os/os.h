@@ -46,6 +46,12 @@ class File {
   std::intptr_t handle_;
 };
 
+#ifdef _WIN32
+inline constexpr const char* kPathSeparators = "/\\";
+#else
+inline constexpr const char* kPathSeparators = "/";
+#endif
+
 // The absolute path of something that exists, with no links or "..", and with '/' between its
 // parts.
 std::string real_path(const std::string& path);

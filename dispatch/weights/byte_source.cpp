@@ -1,85 +1,65 @@
 #include "dispatch/weights/byte_source.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
 #include <system_error>
 #include <utility>
 
+#include "dispatch/os/os.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/weights/quoted.h"
 
 namespace lanemath {
 namespace {
 
-class File final : public ByteSource {
+[[noreturn]] void fail_to(const char* action, std::string_view path,
+                          const std::system_error& error) {
+  fail(error.code() == std::errc::not_enough_memory ? Failure::out_of_memory : Failure::io_error,
+       "cannot ", action, " '", path, "': ", error.code().message());
+}
+
+class FileSource final : public ByteSource {
  public:
-  explicit File(std::string path) : path_(std::move(path)) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-
-  ~File() override {
-    if (descriptor_ >= 0) {
-      close(descriptor_);
-    }
-  }
-
-  // Not part of the constructor, so that a failure here runs the destructor.
-  void open() {
-    // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    descriptor_ = ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    struct stat status {};
-    if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) {
-      fail_to("open", errno);
-    }
-    if (S_ISDIR(status.st_mode)) {
+  explicit FileSource(const std::string& path) : path_(path), file_(path) {
+    if (file_.kind() == os::File::Kind::folder) {
       fail(Failure::io_error, name(), " is a directory; expected a checkpoint file");
     }
-    if (!S_ISREG(status.st_mode)) {
+    if (file_.kind() != os::File::Kind::regular) {
       fail(Failure::io_error, name(), " is a pipe or a device; expected a regular file");
     }
-    size_ = static_cast<std::size_t>(status.st_size);
+    stamp_ = file_.stamp();
   }
 
   [[nodiscard]] std::string_view path() const override { return path_; }
-  [[nodiscard]] std::size_t size() const override { return size_; }
+  [[nodiscard]] std::size_t size() const override { return stamp_.size; }
 
+  // A writer changes the stamp before the bytes, so it is checked after them.
   void read(std::size_t offset, std::span<std::byte> bytes) const override {
-    for (std::size_t done = 0; done < bytes.size();) {
-      const ssize_t count =
-          pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-      if (count > 0) {
-        done += static_cast<std::size_t>(count);
-      } else if (count == 0) {
+    try {
+      if (file_.read(offset, bytes) != bytes.size()) {
         fail(Failure::io_error, name(), " has been truncated since it was opened");
-      } else if (errno != EINTR) {
-        fail_to("read", errno);
       }
+      if (const os::File::Stamp now = file_.stamp(); now != stamp_) {
+        fail(Failure::io_error, name(), " has been ", now.size < size() ? "truncated" : "changed",
+             " since it was opened. Open it again");
+      }
+    } catch (const std::system_error& error) {
+      fail_to("read", path_, error);
     }
   }
 
  private:
-  [[noreturn]] void fail_to(const char* action, int error) const {
-    fail(error == ENOMEM ? Failure::out_of_memory : Failure::io_error, "cannot ", action, " ",
-         name(), ": ", std::generic_category().message(error));
-  }
-
   std::string path_;
-  int descriptor_ = -1;
-  std::size_t size_ = 0;
+  os::File file_;
+  os::File::Stamp stamp_{};
 };
 
-class Memory final : public ByteSource {
+class MemorySource final : public ByteSource {
  public:
-  explicit Memory(std::span<const std::byte> bytes) : bytes_(bytes) {}
-  explicit Memory(std::string bytes)
+  explicit MemorySource(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  explicit MemorySource(std::string bytes)
       : owned_(std::move(bytes)), bytes_(std::as_bytes(std::span(owned_))) {}
-  Memory(const Memory&) = delete;
-  Memory& operator=(const Memory&) = delete;
+  MemorySource(const MemorySource&) = delete;
+  MemorySource& operator=(const MemorySource&) = delete;
 
   [[nodiscard]] std::size_t size() const override { return bytes_.size(); }
 
@@ -92,19 +72,21 @@ class Memory final : public ByteSource {
   std::span<const std::byte> bytes_;
 };
 
-namespace fs = std::filesystem;
-
-fs::path path_of(std::string_view text) { return std::u8string(text.begin(), text.end()); }
-
-bool leads_down(const fs::path& path) {
-  return !path.empty() && !path.has_root_path() &&
-         std::find(path.begin(), path.end(), "..") == path.end();
+// By the rules of every system, so that a checkpoint means the same on each.
+bool leads_down(std::string path) {
+  std::replace(path.begin(), path.end(), '\\', '/');
+  const bool has_root = path.starts_with('/') || path.find(':') == 1;
+  return !path.empty() && !has_root && path.find('\0') == std::string::npos &&
+         ("/" + path + "/").find("/../") == std::string::npos;
 }
 
-// With every link followed. Empty if there is no such file.
-fs::path resolved(const fs::path& path) {
-  std::error_code ignored;
-  return fs::canonical(path, ignored);
+// With its last separator, or empty.
+std::string folder_of(std::string_view path) {
+  return std::string(path.substr(0, path.find_last_of(os::kPathSeparators) + 1));
+}
+
+bool lies_in(const std::string& real_path, const std::string& real_folder) {
+  return real_path.starts_with(real_folder.ends_with('/') ? real_folder : real_folder + "/");
 }
 
 }  // namespace
@@ -127,41 +109,48 @@ std::string ByteSource::name() const {
   return path().empty() ? "the buffer" : std::string("'").append(path()).append("'");
 }
 
-Source open_file(std::string path) {
-  auto file = std::make_shared<File>(std::move(path));
-  file->open();
-  return file;
+Source open_file(const std::string& path) {
+  try {
+    return std::make_shared<FileSource>(path);
+  } catch (const std::system_error& error) {
+    fail_to("open", path, error);
+  }
 }
 
-Source open_beside(const ByteSource& checkpoint, std::string_view relative_path) {
-  if (checkpoint.path().empty()) {
-    fail(Failure::bad_file, "this checkpoint keeps tensors in another file, ",
-         Quoted{relative_path}, ", so it has to be opened by its path and not from bytes");
-  }
-  const auto require_inside = [&](bool inside) {
-    if (!inside) {
-      fail(Failure::bad_file, checkpoint.name(), " names the file ", Quoted{relative_path},
-           ", which is outside its folder");
-    }
+Source open_beside(const ByteSource& checkpoint, std::string_view relative_path, const char* noun) {
+  const auto refuse = [&](const char* cause) {
+    fail(Failure::bad_file, checkpoint.name(), " needs the ", noun, " ", Quoted{relative_path},
+         cause);
   };
-  require_inside(relative_path.find('\0') == std::string_view::npos &&
-                 leads_down(path_of(relative_path)));
-  const fs::path own_path = path_of(checkpoint.path());
-  const fs::path path = own_path.parent_path() / path_of(relative_path);
-  const fs::path target = resolved(path);
-  if (target.empty()) {
-    fail(Failure::bad_file, checkpoint.name(), " needs the file ", Quoted{relative_path},
-         ", which is missing from its folder");
+  constexpr const char* kOutside = ", which is outside the checkpoint's folder";
+  if (!leads_down(std::string(relative_path))) {
+    refuse(kOutside);
   }
-  // In Hugging Face's cache every file is a link into one folder, which then counts as well.
-  require_inside(leads_down(target.lexically_relative(resolved(own_path.parent_path() / "."))) ||
-                 leads_down(target.lexically_relative(resolved(own_path).parent_path())));
-  const std::u8string text = path.u8string();
-  return open_file({text.begin(), text.end()});
+  if (checkpoint.path().empty()) {
+    refuse(", so this checkpoint has to be opened by its path, and not from bytes");
+  }
+  const std::string folder = folder_of(checkpoint.path());
+  const std::string path = folder + std::string(relative_path);
+  try {
+    // In Hugging Face's cache every file is a link into one folder, which then counts as well.
+    const std::string target = os::real_path(path);
+    if (!lies_in(target, os::real_path(folder + ".")) &&
+        !lies_in(target, folder_of(os::real_path(std::string(checkpoint.path()))))) {
+      refuse(kOutside);
+    }
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::no_such_file_or_directory) {
+      refuse(", which is missing from its folder");
+    }
+    fail_to("open", path, error);
+  }
+  return open_file(path);
 }
 
-Source borrow_bytes(std::span<const std::byte> bytes) { return std::make_shared<Memory>(bytes); }
+Source borrow_bytes(std::span<const std::byte> bytes) {
+  return std::make_shared<MemorySource>(bytes);
+}
 
-Source own_bytes(std::string bytes) { return std::make_shared<Memory>(std::move(bytes)); }
+Source own_bytes(std::string bytes) { return std::make_shared<MemorySource>(std::move(bytes)); }
 
 }  // namespace lanemath

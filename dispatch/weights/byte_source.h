@@ -35,11 +35,13 @@ class ByteSource {
 };
 
 // The file is read on demand and never mapped, since a mapped file that shrinks kills its reader.
-Source open_file(std::string path);
+// A read fails if the file has changed since it was opened.
+Source open_file(const std::string& path);
 
 // A file that a checkpoint names, such as a shard. It is refused unless it lies in the checkpoint's
 // folder or below, so that a checkpoint from a stranger cannot pass off a private file as weights.
-Source open_beside(const ByteSource& checkpoint, std::string_view relative_path);
+Source open_beside(const ByteSource& checkpoint, std::string_view relative_path,
+                   const char* noun = "file");
 
 Source borrow_bytes(std::span<const std::byte> bytes);
 Source own_bytes(std::string bytes);

@@ -124,6 +124,14 @@ Json parse_json(std::string_view text, Failure failure, std::string_view what) {
   return builder.take();
 }
 
-std::string to_json_string(const std::string& text) { return nlohmann::json(text).dump(); }
+std::string to_json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string valid_utf8(const std::string& text) {
+  return parse_json(to_json_string(text), Failure::bad_file, "a name").text;
+}
+
+std::string to_json_number(double number) { return nlohmann::json(number).dump(); }
 
 }  // namespace lanemath

@@ -36,7 +36,11 @@ struct Json {
 // Fails with `failure` on bad syntax, a repeated key or a passed limit. `what` names the text.
 Json parse_json(std::string_view text, Failure failure, std::string_view what);
 
-// Valid UTF-8 as a JSON string.
+// In both, a byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string to_json_string(const std::string& text);
+std::string valid_utf8(const std::string& text);
+
+// The shortest text that gives a finite number back.
+std::string to_json_number(double number);
 
 }  // namespace lanemath

@@ -1,11 +1,15 @@
-// Recognises the files that are most often mistaken for safetensors.
+// Recognises the files that are most often mistaken for a checkpoint that Lanemath reads. Each
+// function says what the file is and what to do about it, or gives null if that is unknown.
 #pragma once
 
 #include <string_view>
 
 namespace lanemath {
 
-// What a file that starts with these bytes is, and what to do about it; null if that is unknown.
+// By its first bytes.
 const char* describe_other_format(std::string_view start);
+
+// By the name of any entry of a zip archive.
+const char* describe_other_archive(std::string_view entry);
 
 }  // namespace lanemath

@@ -1,7 +1,8 @@
 #include "dispatch/weights/safetensors.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/weights/json.h"
+#include "dispatch/weights/little_endian.h"
+#include "dispatch/weights/other_formats.h"
 #include "dispatch/weights/quoted.h"
 #include "dispatch/weights/stored_types.h"
 
@@ -23,15 +26,8 @@ struct Extent {
   std::string_view name;
 };
 
-// What the first bytes claim, or as much of it as there is.
-std::size_t header_size_in(std::string_view start) {
-  std::size_t size = 0;
-  std::memcpy(&size, start.data(), std::min(start.size(), kSizeBytes));
-  return size;
-}
-
 std::size_t read_header_size(const ByteSource& source) {
-  const std::size_t size = header_size_in(source.read_text(0, kSizeBytes));
+  const std::size_t size = little_endian(source.read_text(0, kSizeBytes));
   if (size > kMaxHeaderBytes) {
     fail(Failure::bad_file, "the safetensors header of ", source.name(),
          " is too large: it claims ", size, " bytes, and the limit is ", kMaxHeaderBytes);
@@ -79,15 +75,16 @@ Range read_offsets(const Json& entry, std::size_t data_size) {
 
 StoredTensor read_tensor(const Json& entry, const Source& source, std::size_t offset,
                          std::size_t bytes) {
-  if (entry.key.find('\0') != std::string::npos) {
-    refuse_tensor(entry.key.c_str(), "has a zero byte in its name");
-  }
   StoredTensor tensor;
   tensor.name = entry.key;
   tensor.dtype = field_of(entry, "dtype", Json::Kind::string).text;
   tensor.set_shape(counts_of(entry, "shape"));
   tensor.source = source;
   tensor.offset = offset;
+  constexpr std::size_t kLongestType = 64;  // since each tied name copies it
+  if (tensor.dtype.size() > kLongestType) {
+    tensor.refuse("has no valid \"dtype\"");
+  }
   const StoredType* type = find_stored_type(tensor.dtype);
   if (type != nullptr && tensor.count * type->size != bytes) {
     refuse_tensor(entry.key, "is ", tensor.dtype, " of shape ", ShapeText{tensor.shape},
@@ -122,11 +119,12 @@ void require_tiling(std::vector<Extent> extents, std::size_t data_size) {
 
 }  // namespace
 
-// Every other format's signature reads as a size far above the limit.
+// It has no signature. Most files of other kinds start with what would be a huge size.
 bool is_safetensors(std::string_view start) {
-  const std::size_t size = header_size_in(start);
+  const std::size_t size = little_endian(start);
   const bool opens_object = start.size() > kSizeBytes && start[kSizeBytes] == '{';
-  return size <= kMaxHeaderBytes || (opens_object && std::in_range<uint32_t>(size));
+  return opens_object ? std::in_range<uint32_t>(size)
+                      : size <= kMaxHeaderBytes && describe_other_format(start) == nullptr;
 }
 
 Contents read_safetensors(const Source& source) {
@@ -141,20 +139,36 @@ Contents read_safetensors(const Source& source) {
     fail(Failure::bad_file, what, " is not a JSON object");
   }
 
-  std::vector<StoredTensor> tensors;
+  Contents contents;
   std::vector<Extent> extents;
-  Metadata metadata;
   for (const Json& entry : header.items) {
     if (entry.key == "__metadata__") {
-      metadata = metadata_in(entry, Failure::bad_file, "__metadata__");
+      contents.metadata = metadata_in(entry, Failure::bad_file, "__metadata__");
     } else {
       const Range bytes = read_offsets(entry, data_size);
-      tensors.push_back(read_tensor(entry, source, data_start + bytes.begin, bytes.size()));
+      contents.tensors.push_back(
+          read_tensor(entry, source, data_start + bytes.begin, bytes.size()));
       extents.push_back({bytes, entry.key});
     }
   }
   require_tiling(std::move(extents), data_size);
-  return {.tensors = std::move(tensors), .metadata = std::move(metadata)};
+  add_tied_tensors(contents);
+  return contents;
+}
+
+void add_tied_tensors(Contents& contents) {
+  std::map<std::string, std::size_t> positions;
+  for (const StoredTensor& tensor : contents.tensors) {
+    positions.emplace(tensor.name, positions.size());
+  }
+  for (const auto& [dropped, kept] : contents.metadata) {
+    const auto found = positions.find(kept);
+    if (found != positions.end() && !positions.contains(dropped)) {
+      StoredTensor tied = contents.tensors[found->second];
+      tied.name = dropped;
+      contents.tensors.push_back(std::move(tied));
+    }
+  }
 }
 
 }  // namespace lanemath

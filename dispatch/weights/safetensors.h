@@ -15,4 +15,8 @@ inline constexpr std::size_t kMaxHeaderBytes = std::size_t{16} << 20;
 bool is_safetensors(std::string_view start);
 Contents read_safetensors(const Source& source);
 
+// safetensors.torch.save_model keeps one of the names of a tied tensor, and records each other one
+// in the metadata, with the kept name as its value.
+void add_tied_tensors(Contents& contents);
+
 }  // namespace lanemath

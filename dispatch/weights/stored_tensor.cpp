@@ -106,13 +106,11 @@ std::optional<std::size_t> element_count(std::span<const int64_t> shape) {
 void StoredTensor::set_shape(std::vector<int64_t> extents) {
   shape = std::move(extents);
   if (shape.size() > kMaxStoredRank) {
-    fail(Failure::bad_file, "tensor ", Quoted{name}, " has ", shape.size(), " axes; the limit is ",
-         kMaxStoredRank);
+    refuse("has ", shape.size(), " axes; the limit is ", kMaxStoredRank);
   }
   const std::optional<std::size_t> product = element_count(shape);
   if (!product) {
-    fail(Failure::bad_file, "tensor ", Quoted{name}, " has shape ", ShapeText{shape},
-         ", whose size is negative or overflows");
+    refuse("has shape ", ShapeText{shape}, ", whose size is negative or overflows");
   }
   count = *product;
 }

@@ -8,11 +8,17 @@
 #include <string>
 #include <vector>
 
+#include "dispatch/runtime/error.h"
 #include "dispatch/weights/byte_source.h"
+#include "dispatch/weights/quoted.h"
 
 namespace lanemath {
 
 inline constexpr std::size_t kMaxStoredRank = 64;
+
+// Strides of 0 and tied tensors let a small file stand for any number of elements. This many are
+// free, which is enough for the masks and initial states that people expand.
+inline constexpr std::size_t kMaxExpandedElements = std::size_t{1} << 24;
 
 struct StoredTensor {
   std::string name;
@@ -26,6 +32,12 @@ struct StoredTensor {
   Source source;
   std::size_t offset = 0;
   const std::byte* data = nullptr;
+
+  // Refuses the file, for a cause that follows the tensor's name in the message.
+  template <class... Parts>
+  [[noreturn]] void refuse(const Parts&... parts) const {
+    fail(Failure::bad_file, "tensor ", Quoted{name}, " ", parts...);
+  }
 
   // Sets the shape and the count from a file, and refuses the file if they are out of range.
   void set_shape(std::vector<int64_t> extents);

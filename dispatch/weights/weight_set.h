@@ -14,8 +14,8 @@ namespace lanemath {
 // What a reader finds in a checkpoint.
 struct Contents {
   std::vector<StoredTensor> tensors{};
-  Metadata metadata{};  // in valid UTF-8
-  const char* format = "tensors";
+  Metadata metadata{};           // in valid UTF-8
+  const char* format = nullptr;  // which the table of formats gives, unless the reader knows better
 };
 
 class WeightSet {
@@ -23,7 +23,9 @@ class WeightSet {
   explicit WeightSet(Contents contents);
 
   [[nodiscard]] const Contents& contents() const { return contents_; }
-  [[nodiscard]] const char* format() const { return contents_.format; }
+  [[nodiscard]] const char* format() const {
+    return contents_.format == nullptr ? "tensors" : contents_.format;
+  }
 
   // In the order of their names.
   [[nodiscard]] std::span<const StoredTensor> tensors() const { return contents_.tensors; }

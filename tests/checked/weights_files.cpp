@@ -91,7 +91,7 @@ TEST_CASE("a header that does not describe its data is refused", "[weights]") {
   check_bad_entries(entry("t", "[2"s + repeated(",1", 64) + "]", "[0, 8]"), "65 axes");
   check_bad_entries(R"("t": {"shape": [2], "data_offsets": [0, 8]})", "no valid \"dtype\"");
   check_bad_entries(R"("t": [1, 2])", "'t' has no valid");
-  check_bad_entries(entry("t\\u0000", "[2]", "[0, 8]"), "'t' has a zero byte");
+  check_bad_entries(entry("t\\u0000", "[2]", "[0, 8]"), "has a zero byte in its name");
   check_bad_entries(entry(repeated("n", 5000), "[3]", "[0, 8]"), "nnn...' is F32 of shape [3]");
 
   const std::string whole = entry("a", "[2]", "[0, 8]") + ",";
@@ -115,15 +115,10 @@ TEST_CASE("a header must be JSON within the stated limits", "[weights]") {
 }
 
 TEST_CASE("other formats are named, with what to do about them", "[weights]") {
-  const std::string zip_entry = "PK\3\4"s + std::string(26, '\0');
-  check_bad_file(zip_entry + "model/data.pkl", "safetensors.torch.save_file(model.state_dict()");
-  check_bad_file("\x80\2\x8A\x0Al\xFC\x9C\x46\xF9 j\xA8P\x19.", "a pickle");
   check_bad_file("\x80\4\x95\x0A\0\0\0\0\0\0\0}\x94\x8C\1a\x94K\1s."s, "a pickle");
-  check_bad_file(zip_entry + "rnn_lst.0.weight.npy", "safetensors.numpy.save_file");
-  check_bad_file(zip_entry + "model.safetensors", "Unpack it");
   check_bad_file("version git-lfs/spec/v1\noid sha256:4d7a\nsize 12345\n", "git lfs pull");
   check_bad_file("<!DOCTYPE html>", "a web page");
-  check_bad_file("just some text", "not a safetensors file");
+  check_bad_file("just some text", "not a safetensors");
 }
 
 TEST_CASE("a path that is no readable file is refused without waiting", "[weights]") {

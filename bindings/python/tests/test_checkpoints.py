@@ -95,8 +95,8 @@ def test_bad_files(read, save, tmp_path):
             read(path)
 
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("model/data.pkl", pickle.dumps({}))
-    with pytest.raises(ValueError, match="save_file"):
+        archive.writestr("model.safetensors", whole)
+    with pytest.raises(ValueError, match="Unpack it"):
         read(path)
 
 

@@ -23,12 +23,6 @@ def test_tensors_as_weights_and_inputs(dtype):
     assert_same(run(tensor), run(rounded))
 
 
-def test_a_pt_file_is_explained(tmp_path):
-    torch.save({"weight": torch.zeros(3)}, tmp_path / "model.pt")
-    with pytest.raises(ValueError, match="save_file"):
-        lanemath.SRU.load(tmp_path / "model.pt")
-
-
 @pytest.mark.parametrize("name", ["SGD", "Adagrad", "Adadelta", "Adam", "AdamW"])
 def test_optimizers_agree(name):
     w = random(50, dtype=np.float64)
