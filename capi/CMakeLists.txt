@@ -25,7 +25,7 @@ target_include_directories(lanemath PUBLIC
 target_link_libraries(lanemath PRIVATE lanemath_cpumath lanemath_dispatch)
 # Idle threads outlive dlclose, so their code has to stay mapped. Symbols are bound at load, because
 # a real-time call may be the first to need one.
-target_link_options(lanemath PRIVATE LINKER:-z,nodelete,-z,now)
+target_link_options(lanemath PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete,-z,now>)
 set_target_properties(lanemath PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 lanemath_export(lanemath VERSION LANEMATH_1 HEADERS ${headers})

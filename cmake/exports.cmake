@@ -12,8 +12,8 @@ function(lanemath_read_declarations header)
   string(REGEX MATCHALL "\n${name}[A-Za-z0-9_ *\n]*[ *\n]${name}\\(" functions "${text}")
   list(TRANSFORM functions REPLACE ".*[ *\n](${name})\\($" "\\1")
 
-  # Either `extern int a, b;` or `extern int (*a)(...);`.
-  string(REGEX MATCHALL "\nextern [A-Za-z0-9_ ,]+(\\(\\*${name}\\))?" variables "${text}")
+  # Either `int a, b;` or `int (*a)(...);`.
+  string(REGEX MATCHALL "\nLANEMATH_VARIABLE [A-Za-z0-9_ ,]+(\\(\\*${name}\\))?" variables "${text}")
   string(REGEX MATCHALL "${name}[,)]" variables "${variables}")
   list(TRANSFORM variables REPLACE "[,)]" "")
 

@@ -85,3 +85,5 @@ void* lib_aligned_array(size_t count, size_t element_size) {
   }
   return os::allocate_aligned(kCacheLine, round_up(bytes + kSpare, kCacheLine));
 }
+
+void lib_free_array(void* array) { os::free_aligned(array); }

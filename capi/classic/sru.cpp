@@ -13,8 +13,9 @@ unsigned long sru_get_size(int batch, int units, int steps) {
     return 0;
   }
   // The original's formula, so that programs which compute it themselves keep working.
-  unsigned long bytes = static_cast<unsigned long>(batch) * units + 4;
-  return __builtin_mul_overflow(bytes, 24UL * steps, &bytes) ? 0 : bytes;
+  const uint64_t per_step = static_cast<uint64_t>(batch) * units + 4;
+  unsigned long bytes = 0;
+  return __builtin_mul_overflow(per_step, uint64_t{24} * steps, &bytes) ? 0 : bytes;
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): the prototype is the original's

@@ -137,10 +137,13 @@ void check_layer(const ClassicLayer& layer) {
 
 }  // namespace
 
-TEST_CASE("sru_get_size is right in 64 bits, and 0 for invalid sizes", "[sru_classic]") {
+TEST_CASE("sru_get_size is right if it fits a long, and 0 for invalid sizes", "[sru_classic]") {
   CHECK(sru_get_size(2, 3, 5) == 96 * 5 + 24 * 5 * 2 * 3);
-  CHECK(sru_get_size(64, 1024, 5462) == 8'591'507'520);
-  CHECK(sru_get_size(256, 4096, 4096) == 103'079'608'320);
+  const auto if_it_fits = [](uint64_t bytes) { return bytes <= ULONG_MAX ? bytes : 0; };
+  CHECK(sru_get_size(64, 1024, 2730) == 4'294'180'800);
+  CHECK(sru_get_size(64, 1024, 5462) == if_it_fits(8'591'507'520));
+  CHECK(sru_get_size(256, 4096, 4096) == if_it_fits(103'079'608'320));
+  CHECK(sru_get_size(65536, 65536, 1) == if_it_fits(103'079'215'200));
   CHECK(sru_get_size(0, 3, 5) == 96 * 5);
   CHECK(sru_get_size(2, 3, 0) == 0);
   CHECK(sru_get_size(-1, 3, 5) == 0);

@@ -70,7 +70,7 @@ def parse(text: str, api: Api) -> None:
     """Adds one header's declarations to `api`."""
     text = re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)
     text = re.sub(r"#ifdef (__cplusplus|USE_DOUBLE)\b.*?#(endif|else)", "", text, flags=re.DOTALL)
-    for name, value in re.findall(r"#define (LANEMATH_\w+) +(\S+)", text):
+    for name, value in re.findall(r"#define (LANEMATH_(?!VARIABLE)\w+) +(\S+)", text):
         api.constants[name] = LIMITS.get(value) or int(value, 0)
     text = re.sub(r"^#.*|static inline [^{]*\{[^}]*\}", "", text, flags=re.MULTILINE)
     for statement in re.findall(r"((?:[^;{]|\{[^}]*\})+);", text):
@@ -93,9 +93,9 @@ def _parse_statement(text: str, api: Api) -> None:
         api.typedefs[name] = meaning
     elif re.fullmatch(r"typedef .+ \(\*\w+\)\(.*\)", text):
         pass  # no export is declared through the name of a function pointer's type
-    elif match := re.fullmatch(r"extern (.+) \(\*(\w+)\)\((.*)\)", text):
+    elif match := re.fullmatch(r"LANEMATH_VARIABLE (.+) \(\*(\w+)\)\((.*)\)", text):
         api.variables[match[2]] = _function(match[1], match[3], api)
-    elif match := re.fullmatch(r"extern ([\w ,]+)", text):
+    elif match := re.fullmatch(r"LANEMATH_VARIABLE ([\w ,]+)", text):
         first, *others = match[1].split(", ")
         name, kind = _declaration(first, api)
         api.variables |= dict.fromkeys([name, *others], kind)

@@ -186,6 +186,7 @@ lib_adam_seq = _declare("lib_adam_seq", None, c_int, c_float, _Pointer(c_float),
 lib_adam_avx = _declare("lib_adam_avx", None, c_int, c_float, _Pointer(c_float), _Pointer(c_float), _Pointer(c_float))
 lib_adam_f64 = _declare("lib_adam_f64", None, c_int, c_double, _Pointer(c_double), _Pointer(c_double), _Pointer(c_double))
 lib_aligned_array = _declare("lib_aligned_array", c_void_p, c_size_t, c_size_t)
+lib_free_array = _declare("lib_free_array", None, _Pointer(None))
 aitisa_create = _declare("aitisa_create", c_int, DataType, Device, _Pointer(c_int64), c_int64, c_void_p, c_uint, POINTER(c_void_p))
 aitisa_full = _declare("aitisa_full", c_int, DataType, Device, _Pointer(c_int64), c_int64, c_double, POINTER(c_void_p))
 aitisa_resolve = _declare("aitisa_resolve", c_int, c_void_p, POINTER(DataType), POINTER(Device), POINTER(POINTER(c_int64)), _Pointer(c_int64), POINTER(c_void_p), _Pointer(c_uint))

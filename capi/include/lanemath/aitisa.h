@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "linkage.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -79,11 +81,13 @@ typedef struct _TensorImpl {
   Storage storage;
 } * Tensor;
 
-extern const DataType kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kInt64, kUint64;
-extern const DataType kFloat, kDouble;
+LANEMATH_VARIABLE const DataType kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kInt64, kUint64;
+LANEMATH_VARIABLE const DataType kFloat, kDouble;
 
 /* Copies `dims`. With null `data` the elements are allocated, and left uninitialised. Otherwise
- * `len` is the bytes in `data`, which must come from malloc: on success the tensor owns it. */
+ * `len` is the bytes in `data`, which must come from malloc: on success the tensor owns it. On
+ * Windows that means msvcrt.dll's malloc; with another C runtime, pass null and copy the data in.
+ */
 Status aitisa_create(DataType dtype, Device device, int64_t* dims, int64_t ndim, void* data,
                      unsigned int len, Tensor* output);
 

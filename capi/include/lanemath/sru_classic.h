@@ -12,7 +12,8 @@ extern "C" {
 #endif
 
 /* The bytes of scratch for sru_inference, 96*T + 24*T*N*H. Note that H comes before T here.
- * Returns 0 if a size is negative, H is 0, or the result overflows. */
+ * Returns 0 if a size is negative, H is 0, or the result overflows. On Windows, where a long has
+ * 32 bits, that is from 4 GiB on. */
 unsigned long sru_get_size(int batch, int units, int steps);
 
 /* Runs one layer. The batch is the innermost axis.

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "linkage.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -54,36 +56,41 @@ void lib_adam_f64(int n, double g, double* grad, double* state, double* vec);
  * every argument goes by address, and blas_gemv's matrix is column-major. blas_ddot sums in double
  * and returns a double, so it takes dsdot, not sdot. */
 
-extern void (*blas_copy)(const int* n, const float* x, const int* incx, float* y, const int* incy);
-extern void (*blas_axpy)(const int* n, const float* alpha, const float* x, const int* incx,
-                         float* y, const int* incy);
-extern float (*blas_dot)(const int* n, const float* x, const int* incx, const float* y,
-                         const int* incy);
-extern double (*blas_ddot)(const int* n, const float* x, const int* incx, const float* y,
-                           const int* incy);
-extern void (*blas_scal)(const int* n, const float* alpha, float* x, const int* incx);
-extern void (*blas_gemv)(const char* trans, const int* m, const int* n, const float* alpha,
-                         const float* a, const int* lda, const float* x, const int* incx,
-                         const float* beta, float* y, const int* incy);
+LANEMATH_VARIABLE void (*blas_copy)(const int* n, const float* x, const int* incx, float* y,
+                                    const int* incy);
+LANEMATH_VARIABLE void (*blas_axpy)(const int* n, const float* alpha, const float* x,
+                                    const int* incx, float* y, const int* incy);
+LANEMATH_VARIABLE float (*blas_dot)(const int* n, const float* x, const int* incx, const float* y,
+                                    const int* incy);
+LANEMATH_VARIABLE double (*blas_ddot)(const int* n, const float* x, const int* incx, const float* y,
+                                      const int* incy);
+LANEMATH_VARIABLE void (*blas_scal)(const int* n, const float* alpha, float* x, const int* incx);
+LANEMATH_VARIABLE void (*blas_gemv)(const char* trans, const int* m, const int* n,
+                                    const float* alpha, const float* a, const int* lda,
+                                    const float* x, const int* incx, const float* beta, float* y,
+                                    const int* incy);
 
-extern void (*blas_copy_f64)(const int*, const double*, const int*, double*, const int*);
-extern void (*blas_axpy_f64)(const int*, const double*, const double*, const int*, double*,
-                             const int*);
-extern double (*blas_dot_f64)(const int*, const double*, const int*, const double*, const int*);
-extern double (*blas_ddot_f64)(const int*, const double*, const int*, const double*, const int*);
-extern void (*blas_scal_f64)(const int*, const double*, double*, const int*);
-extern void (*blas_gemv_f64)(const char*, const int*, const int*, const double*, const double*,
-                             const int*, const double*, const int*, const double*, double*,
-                             const int*);
+LANEMATH_VARIABLE void (*blas_copy_f64)(const int*, const double*, const int*, double*, const int*);
+LANEMATH_VARIABLE void (*blas_axpy_f64)(const int*, const double*, const double*, const int*,
+                                        double*, const int*);
+LANEMATH_VARIABLE double (*blas_dot_f64)(const int*, const double*, const int*, const double*,
+                                         const int*);
+LANEMATH_VARIABLE double (*blas_ddot_f64)(const int*, const double*, const int*, const double*,
+                                          const int*);
+LANEMATH_VARIABLE void (*blas_scal_f64)(const int*, const double*, double*, const int*);
+LANEMATH_VARIABLE void (*blas_gemv_f64)(const char*, const int*, const int*, const double*,
+                                        const double*, const int*, const double*, const int*,
+                                        const double*, double*, const int*);
 
 /* 1, 0, 1 and 'N', to pass by address. */
-extern float ONEF, ZEROF;
-extern double ONEF_f64, ZEROF_f64;
-extern int ONE;
-extern char TRANS_N;
+LANEMATH_VARIABLE float ONEF, ZEROF;
+LANEMATH_VARIABLE double ONEF_f64, ZEROF_f64;
+LANEMATH_VARIABLE int ONE;
+LANEMATH_VARIABLE char TRANS_N;
 
-/* What lib_aligned_malloc calls. */
+/* What lib_aligned_malloc and lib_free call. */
 void* lib_aligned_array(size_t count, size_t element_size);
+void lib_free_array(void* array);
 
 /* ---- The names that programs use ---- */
 
@@ -165,7 +172,7 @@ static inline real rsqrt_f(real x) { return (real)(1 / sqrt((double)x)); }
 static inline real* lib_aligned_malloc(size_t n) {
   return (real*)lib_aligned_array(n, sizeof(real));
 }
-static inline void lib_free(void* array) { free(array); }
+static inline void lib_free(void* array) { lib_free_array(array); }
 
 #ifdef __cplusplus
 }

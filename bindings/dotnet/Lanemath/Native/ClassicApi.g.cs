@@ -207,6 +207,7 @@ public static unsafe class ClassicApi
     [DllImport(Library.Name)] public static extern void lib_adam_avx(int n, float g, float* grad, float* state, float* vec);
     [DllImport(Library.Name)] public static extern void lib_adam_f64(int n, double g, double* grad, double* state, double* vec);
     [DllImport(Library.Name)] public static extern void* lib_aligned_array(nuint count, nuint element_size);
+    [DllImport(Library.Name)] public static extern void lib_free_array(void* array);
     [DllImport(Library.Name)] public static extern int aitisa_create(DataType dtype, Device device, long* dims, long ndim, void* data, uint len, _TensorImpl** output);
     [DllImport(Library.Name)] public static extern int aitisa_full(DataType dtype, Device device, long* dims, long ndim, double value, _TensorImpl** output);
     [DllImport(Library.Name)] public static extern int aitisa_resolve(_TensorImpl* input, DataType* dtype, Device* device, long** dims, long* ndim, void** data, uint* len);
