@@ -1,19 +1,22 @@
-find_package(CpuFeatures REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(nlohmann_json 3 REQUIRED)
 
 # The resolver is all that libCpuMathNative.so needs from here, so it uses no C++ runtime. Its
 # statics are first reached at load, when only one thread can be in the library.
-set(resolver_sources
-  ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cpu.cpp
-  ${CMAKE_CURRENT_SOURCE_DIR}/runtime/resolver.cpp)
-add_library(lanemath_resolver STATIC ${resolver_sources})
+add_library(lanemath_resolver STATIC runtime/resolver.cpp)
 target_compile_options(lanemath_resolver PRIVATE
   -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics)
-target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels PRIVATE CpuFeatures::cpu_features)
+target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels)
+if(MINGW)
+  target_sources(lanemath_resolver PRIVATE runtime/cpu_mingw.cpp)
+else()
+  find_package(CpuFeatures REQUIRED)
+  target_sources(lanemath_resolver PRIVATE runtime/cpu.cpp)
+  target_link_libraries(lanemath_resolver PRIVATE CpuFeatures::cpu_features)
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${resolver_sources})
+list(FILTER sources EXCLUDE REGEX "/runtime/(resolver|cpu|cpu_mingw)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/os/[^/]*$")
 add_library(lanemath_dispatch STATIC ${sources} os/$<LOWER_CASE:${CMAKE_SYSTEM_NAME}>.cpp)
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)

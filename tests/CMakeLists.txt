@@ -2,7 +2,18 @@ find_path(CATCH2_V2_INCLUDE_DIR catch2/catch.hpp)
 find_package(Threads REQUIRED)
 string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS}")
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+# Sets `sources` to the files that match, less those named for another system, such as x_linux.cpp.
+function(lanemath_find_sources)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_linux\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  set(sources ${sources} PARENT_SCOPE)
+endfunction()
+
+lanemath_find_sources(support/*.cpp)
 add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
 # Tests spend their time in the library, and Catch2 is slow to optimize.
@@ -16,7 +27,7 @@ else()
 endif()
 
 # These go through the exports of the real shared library, once at each level.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS classic/*.cpp checked/*.cpp)
+lanemath_find_sources(classic/*.cpp checked/*.cpp)
 add_executable(api_tests ${sources})
 target_link_libraries(api_tests PRIVATE lanemath_test_support)
 target_precompile_headers(api_tests PRIVATE support/values.h)
@@ -30,19 +41,31 @@ foreach(level IN LISTS levels ITEMS avx512-core)
     ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
 endforeach()
 
+# Blocks follow the caches, so the least and the most that the library allows for are run too.
+foreach(caches IN ITEMS 32,256 128,4096)
+  add_test(NAME api.caches.${caches} COMMAND api_tests ~[huge])
+  set_tests_properties(api.caches.${caches} PROPERTIES ENVIRONMENT LANEMATH_CACHE_KIB=${caches})
+endforeach()
+
 # These reach what the exports hide.
-file(GLOB sources CONFIGURE_DEPENDS dispatch/*.cpp)
+lanemath_find_sources(dispatch/*.cpp)
 add_executable(dispatch_tests ${sources})
 target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_dispatch)
 add_test(NAME dispatch COMMAND dispatch_tests)
 
-add_subdirectory(guest)
-add_subdirectory(openblas)
 add_subdirectory(category2vec)
+if(WIN32)
+  add_subdirectory(windows)
+else()
+  add_subdirectory(guest)
+  add_subdirectory(openblas)
+endif()
 
 # A sanitizer adds initialisers, symbols and libraries of its own.
 if(NOT sanitized)
   add_subdirectory(structure)
+endif()
+if(NOT sanitized AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(packaging)
 endif()
 

@@ -1,21 +1,32 @@
 #include "dispatch/runtime/caches.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 
 #include "dispatch/os/os.h"
 
 namespace lanemath {
 namespace {
 
-// Virtual machines may report nothing, or nonsense.
-std::size_t cache_size(int level, std::size_t least_kib, std::size_t most_kib) noexcept {
-  return std::clamp(os::cache_bytes(level), least_kib << 10, most_kib << 10);
-}
-
 // Found when the library loads, because a real-time call may be the first to need them.
-const CacheSizes sizes{.l1 = cache_size(1, 32, 128), .l2 = cache_size(2, 256, 4096)};
+const CacheSizes sizes = choose_cache_sizes(std::getenv("LANEMATH_CACHE_KIB"));
 
 }  // namespace
+
+CacheSizes choose_cache_sizes(const char* request) noexcept {
+  constexpr std::size_t kKib = 1024;
+  CacheSizes given{os::cache_bytes(1), os::cache_bytes(2)};
+  int l1 = 0;
+  int l2 = 0;
+  // NOLINTNEXTLINE(cert-err34-c): the widths rule out an overflow
+  if (request != nullptr && std::sscanf(request, "%6d,%6d", &l1, &l2) == 2 && l1 > 0 && l2 > 0) {
+    given = {l1 * kKib, l2 * kKib};
+  }
+  // Virtual machines may report nothing, or nonsense.
+  return {.l1 = std::clamp(given.l1, 32 * kKib, 128 * kKib),
+          .l2 = std::clamp(given.l2, 256 * kKib, 4096 * kKib)};
+}
 
 const CacheSizes& cache_sizes() { return sizes; }
 

@@ -1,7 +1,7 @@
 // What a lanemath_tensor may and may not be, seen through softmax.
 #include <lanemath/tensor.h>
-#include <sys/mman.h>
 
+#include "tests/support/huge_zeros.h"
 #include "tests/support/outcome.h"
 #include "tests/support/strided_tensor.h"
 
@@ -126,11 +126,8 @@ TEST_CASE("an empty tensor needs no data, and a scalar no shape", "[softmax][vie
 
 TEST_CASE("softmax reaches offsets past 2^31 elements", "[softmax][view][huge]") {
   constexpr int64_t kFar = (int64_t{1} << 31) + 5;
-  constexpr std::size_t kBytes = 4 * kFar * sizeof(float);
-  void* memory = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  REQUIRE(memory != MAP_FAILED);
-  float* last_row = static_cast<float*>(memory) + 3 * kFar;
+  const auto memory = huge_zeros(4 * kFar);
+  float* last_row = memory.get() + 3 * kFar;
   const Shape strides{-kFar, 1};
   for (const int64_t width : {8, 1000}) {
     const Shape shape{4, width};
@@ -146,5 +143,4 @@ TEST_CASE("softmax reaches offsets past 2^31 elements", "[softmax][view][huge]")
       }
     }
   }
-  munmap(memory, kBytes);
 }

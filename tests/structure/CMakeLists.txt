@@ -12,8 +12,23 @@ function(lanemath_check name script)
     LABELS structure PASS_REGULAR_EXPRESSION "${arg_COMPLAINS}")
 endfunction()
 
-# Optimization inlines most leaks away, so each level is also built without it.
 get_target_property(levels lanemath_kernels LEVELS)
+foreach(level IN LISTS levels)
+  lanemath_check(isolation.${level} check_isolation.py ${level}
+    $<TARGET_OBJECTS:lanemath_kernels_${level}>)
+endforeach()
+
+add_library(leaky_kernel OBJECT leaky_kernel.cpp)
+target_compile_options(leaky_kernel PRIVATE -O0)
+lanemath_check(isolation.catches_leaks check_isolation.py avx2 $<TARGET_OBJECTS:leaky_kernel>
+  COMPLAINS "lanemath::sse4::stray.*std::min<.*static initialiser")
+
+# What follows is the same on every system, or has its counterpart in tests/windows.
+if(WIN32)
+  return()
+endif()
+
+# Optimization inlines most leaks away, so each level is also built without it.
 foreach(level IN LISTS levels)
   set(optimized lanemath_kernels_${level})
   set(unoptimized ${optimized}_O0)
@@ -23,14 +38,9 @@ foreach(level IN LISTS levels)
     $<TARGET_PROPERTY:${optimized},COMPILE_DEFINITIONS>)
   target_compile_options(${unoptimized} PRIVATE $<TARGET_PROPERTY:${optimized},COMPILE_OPTIONS> -O0)
   set_target_properties(${unoptimized} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  lanemath_check(isolation.${level} check_isolation.py ${level}
-    $<TARGET_OBJECTS:${optimized}> $<TARGET_OBJECTS:${unoptimized}>)
+  lanemath_check(isolation.${level}.unoptimized check_isolation.py ${level}
+    $<TARGET_OBJECTS:${unoptimized}>)
 endforeach()
-
-add_library(leaky_kernel OBJECT leaky_kernel.cpp)
-target_compile_options(leaky_kernel PRIVATE -O0)
-lanemath_check(isolation.catches_leaks check_isolation.py avx2 $<TARGET_OBJECTS:leaky_kernel>
-  COMPLAINS "lanemath::sse4::stray.*std::min<.*static initialiser")
 
 lanemath_check(declarations ../../tools/declarations --check)
 

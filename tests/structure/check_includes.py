@@ -44,7 +44,7 @@ def circles(includes: list[Include]) -> Iterator[str]:
     try:
         TopologicalSorter(users).prepare()
     except CycleError as error:
-        yield f"These folders include each other in a circle: {' -> '.join(map(str, error.args[1]))}"
+        yield f"Folders include each other in a circle: {' -> '.join(map(str, error.args[1]))}"
 
 
 def strays(includes: list[Include], home: Path) -> Iterator[str]:

@@ -22,7 +22,7 @@ def faults(level: str, path: str) -> Iterator[str]:
     for name in (line.split()[0] for line in symbols.splitlines()):
         if not allowed.match(name):
             yield f"{path} defines {output('c++filt', name).strip()}"
-    if re.search(r"\.(init_array|ctors)", output("readelf", "--sections", "--wide", path)):
+    if re.search(r"\.(init_array|ctors)", output("objdump", "--section-headers", path)):
         yield f"{path} has a static initialiser"
 
 

@@ -1,12 +1,10 @@
 #include "tests/support/guarded_array.h"
 
-#include <sys/mman.h>
-
 #include <cstring>
 #include <map>
-#include <new>
 
 #include "tests/support/catch.h"
+#include "tests/support/pages.h"
 
 namespace lanemath::test {
 namespace {
@@ -22,12 +20,8 @@ std::span<std::byte> acquire(std::size_t size) {
   if (const auto spare = spare_pages.extract(size)) {
     return {spare.mapped(), size};
   }
-  void* mapping = mmap(nullptr, size + 2 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-  std::byte* pages = static_cast<std::byte*>(mapping) + kPage;
-  mprotect(pages, size, PROT_READ | PROT_WRITE);
+  std::byte* pages = reserve_pages(size + 2 * kPage) + kPage;
+  open_pages(pages, size);
   return {pages, size};
 }
 
@@ -35,7 +29,7 @@ void release(std::span<std::byte> pages) {
   if (pages.size() <= kLargestKept) {
     spare_pages.emplace(pages.size(), pages.data());
   } else {
-    munmap(pages.data() - kPage, pages.size() + 2 * kPage);
+    release_pages(pages.data() - kPage, pages.size() + 2 * kPage);
   }
 }
 

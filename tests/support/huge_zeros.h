@@ -1,22 +1,18 @@
 // Gigabytes of zeros, of which only the pages that a test writes take memory.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <memory>
-#include <new>
+
+#include "tests/support/pages.h"
 
 namespace lanemath::test {
 
 inline std::shared_ptr<float[]> huge_zeros(std::size_t count) {
   const std::size_t bytes = count * sizeof(float);
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-  return {static_cast<float*>(memory), [bytes](float* floats) { munmap(floats, bytes); }};
+  std::byte* pages = reserve_pages(bytes);
+  open_pages(pages, bytes);
+  return {reinterpret_cast<float*>(pages), [=](float* /*floats*/) { release_pages(pages, bytes); }};
 }
 
 }  // namespace lanemath::test
