@@ -6,6 +6,6 @@ flags=(-I "$1" -Wall -Wextra -pedantic -Werror -fsyntax-only)
 for header in "$1"/lanemath/*.h; do
   include="#include <lanemath/$(basename "$header")>"
   echo "$include"
-  printf '%s\n' "$include" "$include" | "$CC" "${flags[@]}" -std=c99 -x c -
-  printf '%s\n' "$include" "$include" | "$CXX" "${flags[@]}" -std=c++11 -x c++ -
+  printf '%s\n' "$include" "$include" "int unit;" | "$CC" "${flags[@]}" -std=c99 -x c -
+  printf '%s\n' "$include" "$include" "int unit;" | "$CXX" "${flags[@]}" -std=c++11 -x c++ -
 done
