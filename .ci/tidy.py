@@ -1,8 +1,8 @@
 """Runs clang-tidy on all that build/ compiles; the kernels at the widest and narrowest level.
 
 Most of clang-tidy's time goes to the standard headers, so files with the same flags are checked in
-batches. A batch that fails, perhaps only because two files use one private name, is checked again
-file by file.
+batches. That asks nothing of the code: a batch that fails, perhaps only because two files use one
+private name, is halved until the files pass or stand alone.
 """
 
 import json
@@ -50,14 +50,17 @@ def findings(file: Path, flags: str) -> str:
 
 
 def check(batch: Batch) -> str:
-    if len(batch.files) > 1:
-        # Beside its files, so that the same .clang-tidy applies.
-        with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=batch.files[0].parent) as joined:
-            for file in batch.files:
-                print(f'#include "{file}"  // NOLINT', file=joined, flush=True)
-            if not findings(Path(joined.name), batch.flags):
-                return ""
-    return "".join(findings(file, batch.flags) for file in batch.files)
+    flags, files = batch
+    if len(files) == 1:
+        return findings(files[0], flags)
+    # Beside its files, so that the same .clang-tidy applies.
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=files[0].parent) as joined:
+        for file in files:
+            print(f'#include "{file}"  // NOLINT', file=joined, flush=True)
+        if not findings(Path(joined.name), flags):
+            return ""
+    half = len(files) // 2
+    return check(Batch(flags, files[:half])) + check(Batch(flags, files[half:]))
 
 
 if __name__ == "__main__":
