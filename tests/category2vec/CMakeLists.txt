@@ -5,13 +5,13 @@ set(source_cpp ${CMAKE_CURRENT_BINARY_DIR}/program.cpp)
 
 foreach(language IN ITEMS c cpp)
   foreach(real IN ITEMS float double)
-    set(program vecopt_${language}_${real})
+    set(program category2vec_${language}_${real})
     add_executable(${program} ${source_${language}})
     target_compile_definitions(${program} PRIVATE $<$<STREQUAL:${real},double>:USE_DOUBLE>)
     target_link_libraries(${program} PRIVATE lanemath::lanemath m)
-    add_test(NAME vecopt.${language}.${real} COMMAND ${program})
+    add_test(NAME category2vec.${language}.${real} COMMAND ${program})
   endforeach()
 endforeach()
 
 # The copy is C, whatever its name says, and clang-tidy checks the original.
-set_target_properties(vecopt_cpp_float vecopt_cpp_double PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(category2vec_cpp_float category2vec_cpp_double PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

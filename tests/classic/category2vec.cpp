@@ -113,37 +113,38 @@ void check_square(void (*square)(int, T*, T*)) {
 
 }  // namespace
 
-TEST_CASE("lib_xsq squares, in place too", "[vecopt]") {
+TEST_CASE("lib_xsq squares, in place too", "[category2vec]") {
   check_square(lib_xsq_seq);
   check_square(lib_xsq_avx);
   check_square(lib_xsq_f64);
 }
 
-TEST_CASE("lib_sgd matches the reference", "[vecopt]") {
+TEST_CASE("lib_sgd matches the reference", "[category2vec]") {
   check<float>(as_sgd<lib_sgd_avx>, sgd, 0);
   check<double>(as_sgd<lib_sgd_f64>, sgd, 0);
 }
 
-TEST_CASE("lib_adagrad matches the reference", "[vecopt]") {
+TEST_CASE("lib_adagrad matches the reference", "[category2vec]") {
   check<float>(as_adagrad<lib_adagrad_seq>, adagrad, 1);
   check<float>(as_adagrad<lib_adagrad_avx>, adagrad, 1);
   check<float>(as_adagrad<lib_adagrad_avx_nostack>, adagrad, 1);
   check<double>(as_adagrad<lib_adagrad_f64>, adagrad, 1);
 }
 
-TEST_CASE("lib_adadelta matches the reference", "[vecopt]") {
+TEST_CASE("lib_adadelta matches the reference", "[category2vec]") {
   check(lib_adadelta_seq, adadelta, 2);
   check(lib_adadelta_avx, adadelta, 2);
   check(lib_adadelta_f64, adadelta, 2);
 }
 
-TEST_CASE("lib_adam matches the reference, and reads its counters from the state", "[vecopt]") {
+TEST_CASE("lib_adam matches the reference, and reads its counters from the state",
+          "[category2vec]") {
   check(lib_adam_seq, adam, 2, {0.9F, 0.9F, 0.999F});
   check(lib_adam_avx, adam, 2, {0.7F, 0.5F, 0.25F});
   check(lib_adam_f64, adam, 2, {0.9, 0.9, 0.999});
 }
 
-TEST_CASE("lib_adam's powers end as 0, not as subnormal numbers", "[vecopt]") {
+TEST_CASE("lib_adam's powers end as 0, not as subnormal numbers", "[category2vec]") {
   float counters[] = {0.9F, 0.9F, 0.999F};
   for (int step = 0; step < 1000; ++step) {
     lib_adam(0, 1, nullptr, counters, nullptr);

@@ -70,7 +70,7 @@ Placement next_placement() {
 
 }  // namespace
 
-TEST_CASE("AddScaleMom matches the reference", "[update]") {
+TEST_CASE("AddScaleMom matches the reference", "[cpumath_optimizer]") {
   Random random(1);
   for (const int n : every_length()) {
     CAPTURE(n);
@@ -86,7 +86,7 @@ TEST_CASE("AddScaleMom matches the reference", "[update]") {
   }
 }
 
-TEST_CASE("The Adadelta steps on vectors match the reference", "[update]") {
+TEST_CASE("The Adadelta steps on vectors match the reference", "[cpumath_optimizer]") {
   using Step = void (*)(float* grad, float* w, float* g2, float* u2, int n);
   const Step steps[] = {
       [](auto g, auto w, auto g2, auto u2, int n) { AddScaleGradA(g, w, g2, u2, kDecay, kEps, n); },
@@ -120,7 +120,7 @@ TEST_CASE("The Adadelta steps on vectors match the reference", "[update]") {
   }
 }
 
-TEST_CASE("Adadelta does not move when u2 + eps is 0", "[update]") {
+TEST_CASE("Adadelta does not move when u2 + eps is 0", "[cpumath_optimizer]") {
   const std::vector<float> ones(19, 1);
   auto w = ones;
   auto g2 = ones;
@@ -130,7 +130,7 @@ TEST_CASE("Adadelta does not move when u2 + eps is 0", "[update]") {
   REQUIRE(u2 == std::vector<float>(19));
 }
 
-TEST_CASE("AddScaleMultiA steps with the sum of its gradients", "[update]") {
+TEST_CASE("AddScaleMultiA steps with the sum of its gradients", "[cpumath_optimizer]") {
   Random random(3);
   for (int n = 0; n <= 84; n += 4) {
     const int count = n / 4 % 5;
@@ -150,7 +150,7 @@ TEST_CASE("AddScaleMultiA steps with the sum of its gradients", "[update]") {
   }
 }
 
-TEST_CASE("The steps along an outer product match the reference", "[update]") {
+TEST_CASE("The steps along an outer product match the reference", "[cpumath_optimizer]") {
   Random random(4);
   for (const int rows : {0, 1, 2, 5}) {
     for (int cols = 0; cols <= 72; cols += 4) {
@@ -176,7 +176,7 @@ TEST_CASE("The steps along an outer product match the reference", "[update]") {
   }
 }
 
-TEST_CASE("AddXYTranGradP steps the named columns of the padded rows", "[update]") {
+TEST_CASE("AddXYTranGradP steps the named columns of the padded rows", "[cpumath_optimizer]") {
   constexpr int kCols = 8;
   constexpr int kOrigin = 10;
   const GuardedArray<int> pos({3, 10, 12, 12, 17});
@@ -204,7 +204,7 @@ TEST_CASE("AddXYTranGradP steps the named columns of the padded rows", "[update]
   }
 }
 
-TEST_CASE("AddXYTranGradR matches the reference", "[update]") {
+TEST_CASE("AddXYTranGradR matches the reference", "[cpumath_optimizer]") {
   constexpr int kCols = 50;
   Random random(6);
   for (const int rows : {0, 1, 2, 7, 150}) {
@@ -234,7 +234,7 @@ TEST_CASE("AddXYTranGradR matches the reference", "[update]") {
   }
 }
 
-TEST_CASE("The updates do nothing for a negative count", "[update]") {
+TEST_CASE("The updates do nothing for a negative count", "[cpumath_optimizer]") {
   float one = 1;
   const int zeros[2] = {};
   AddScaleMomA(1, &one, &one, 1, &one, -4);

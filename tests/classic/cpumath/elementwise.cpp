@@ -72,7 +72,7 @@ void check(const Update& update, const GuardedArray<float>& x, const GuardedArra
 
 }  // namespace
 
-TEST_CASE("elementwise updates are right at every length and address", "[vector]") {
+TEST_CASE("elementwise updates are right at every length and address", "[elementwise]") {
   Random random(1);
   const auto all = updates();
   for (const int n : every_length()) {
@@ -88,13 +88,13 @@ TEST_CASE("elementwise updates are right at every length and address", "[vector]
   }
 }
 
-TEST_CASE("AddScaleU is right for arrays too large for any L2 cache", "[vector]") {
+TEST_CASE("AddScaleU is right for arrays too large for any L2 cache", "[elementwise]") {
   Random random(3);
   const GuardedArray x(random.whole_numbers(300'001));
   check(adding_scaled<AddScaleU>("AddScaleU"), x, x, GuardedArray(random.whole_numbers(x.size())));
 }
 
-TEST_CASE("an elementwise output may be either input", "[vector]") {
+TEST_CASE("an elementwise output may be either input", "[elementwise]") {
   Random random(2);
   for (const Update& update : updates()) {
     for (const int n : {8, 56, 328}) {
@@ -108,7 +108,7 @@ TEST_CASE("an elementwise output may be either input", "[vector]") {
   }
 }
 
-TEST_CASE("elementwise updates follow IEEE arithmetic for NaN and infinities", "[vector]") {
+TEST_CASE("elementwise updates follow IEEE arithmetic for NaN and infinities", "[elementwise]") {
   const float special[] = {kNan, kInfinity, -kInfinity, 0};
   std::vector<float> x, y, dst;
   for (int i = 0; i < 4 * 4 * 4; ++i) {
@@ -122,7 +122,7 @@ TEST_CASE("elementwise updates follow IEEE arithmetic for NaN and infinities", "
   }
 }
 
-TEST_CASE("a factor of zero is no shortcut", "[vector]") {
+TEST_CASE("a factor of zero is no shortcut", "[elementwise]") {
   float x = kInfinity;
   float y = 1;
   AddScaleU(0, &x, &y, 1);
@@ -131,7 +131,7 @@ TEST_CASE("a factor of zero is no shortcut", "[vector]") {
   CHECK(std::isnan(y));
 }
 
-TEST_CASE("elementwise updates of no elements touch nothing", "[vector]") {
+TEST_CASE("elementwise updates of no elements touch nothing", "[elementwise]") {
   float dst = 1;
   for (const Update& update : updates()) {
     update.call(nullptr, nullptr, nullptr, 0);

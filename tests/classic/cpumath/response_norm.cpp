@@ -53,7 +53,7 @@ void check_layer(Random& random, const Layer& layer, bool add, Placement placeme
 
 }  // namespace
 
-TEST_CASE("Normalization and its back-propagation match the reference", "[normalization]") {
+TEST_CASE("Normalization and its back-propagation match the reference", "[response_norm]") {
   Random random(1);
   for (const bool spoilt : {false, true}) {
     CAPTURE(spoilt);
@@ -69,7 +69,7 @@ TEST_CASE("Normalization and its back-propagation match the reference", "[normal
   }
 }
 
-TEST_CASE("Normalization takes the power of a zero, negative or huge D", "[normalization]") {
+TEST_CASE("Normalization takes the power of a zero, negative or huge D", "[response_norm]") {
   Random random(2);
   const Layer layer = make_layer({{1, 6, 25}, {1, 3, 3}, 1, {0, 1, 1}});
   auto image = random.values(layer.pixels, 0.5, 1);
@@ -85,7 +85,7 @@ TEST_CASE("Normalization takes the power of a zero, negative or huge D", "[norma
   }
 }
 
-TEST_CASE("Normalization's back-propagation matches finite differences", "[normalization]") {
+TEST_CASE("Normalization's back-propagation matches finite differences", "[response_norm]") {
   Random random(3);
   const Layer layer = make_layer({{3, 4, 11}, {3, 3, 3}, 1, {1, 1, 1}});
   const auto image = random.values(layer.pixels);
@@ -105,7 +105,7 @@ TEST_CASE("Normalization's back-propagation matches finite differences", "[norma
   }
 }
 
-TEST_CASE("Normalization without outputs only clears", "[normalization]") {
+TEST_CASE("Normalization without outputs only clears", "[response_norm]") {
   float pixel = kNan;
   RespNormU(false, 1, 1, true, 1, nullptr, nullptr, nullptr, nullptr, nullptr, 0);
   RespNormBackU(false, 1, 1, true, 1, nullptr, nullptr, nullptr, nullptr, &pixel, nullptr, 1, -1);
