@@ -23,12 +23,13 @@ void run_linear(const PackedMatrix& matrix, Activation activation, size_t rows, 
   const Buffer<float> memory(threads * words_each);
 
   team.run(threads, [&](Member member) {
-    float* converted = memory.data() + member.index * words_each;
+    float* room = memory.data() + member.index * words_each;
     const Range my_rows = split_by_row ? member.share_of(rows) : Range{0, rows};
     const Range my_columns =
         split_by_row ? Range{0, outputs} : member.share_of(outputs, kLineFloats);
     for (const Range chunk : Blocks(my_rows, chunk_rows)) {
-      matrix.convert({x + chunk.begin * inputs, 0, inputs}, 1, chunk.size(), converted);
+      const float* converted = matrix.convert(
+ chunk.size(), [&](size_t row) { return x + (chunk.begin + row) * inputs; }, room);
       for (const Range block : Blocks(my_columns, kBlockColumns)) {
         float* out = y + chunk.begin * outputs + block.begin;
         matrix.multiply(converted, chunk.size(), block, {out, outputs});

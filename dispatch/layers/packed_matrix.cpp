@@ -1,6 +1,7 @@
 #include "dispatch/layers/packed_matrix.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/error.h"
@@ -30,10 +31,7 @@ const PrecisionFormat& format_for(Precision precision, size_t inputs) {
   return kernels<PrecisionKernels>.f32;
 }
 
-// An odd number of cache lines, so that neighbouring rows do not compete for the same cache sets.
-size_t odd_lines(size_t words) { return (divide_up(words, kLineFloats) | 1) * kLineFloats; }
-
-// The same for strips, where up to two lines would be a tenth of a narrow level's int8 weights.
+// As odd_lines(), for strips, where up to two lines would be a tenth of a narrow level's int8 weights.
 size_t odd_vectors(size_t vectors) { return (vectors | 1) * lanes(); }
 
 std::vector<Column> in_order(size_t outputs, const float* bias) {
@@ -64,7 +62,8 @@ void gather_strip(WeightView weights, std::span<const Column> columns, std::span
 }  // namespace
 
 PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns)
-    : format_(&format_for(precision, weights.inputs)),
+    : precision_(precision),
+      format_(&format_for(precision, weights.inputs)),
       inputs_(weights.inputs),
       columns_(columns.size()),
       depth_(divide_up(inputs_, format_->group)),
@@ -76,8 +75,7 @@ PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<co
   std::vector<float> strip(depth_ * format_->group * lanes());
   for (const Range range : Blocks({0, columns_}, lanes())) {
     gather_strip(weights, columns.subspan(range.begin, range.size()), strip);
-    format_->pack_strip(strip.data(), depth_,
-                        strips_.data() + range.begin / lanes() * strip_words_);
+    format_->pack_strip(strip.data(), depth_, strip_of(range.begin));
   }
 }
 
@@ -100,25 +98,53 @@ double PackedMatrix::microseconds(size_t rows) const {
   return product_microseconds(rows, depth_ * format_->input_words, columns_);
 }
 
-void PackedMatrix::convert(Grid<const float> x, size_t steps, size_t rows, float* converted) const {
-  for (size_t t = 0; t < steps; ++t) {
-    for (size_t row = 0; row < rows; ++row) {
-      format_->convert_row(x.data + t * x.outer + row * x.inner, inputs_, converted);
-      converted += row_words_;
-    }
+void PackedMatrix::multiply(const float* converted, size_t rows, Range columns, Rows<float> out,
+                            Plus plus) const {
+  Rows<const float> addend{};
+  if (plus == Plus::bias) {
+    addend = {bias_.data() + columns.begin, 0};
+  } else if (plus == Plus::out) {
+    addend = {out.data, out.stride};
   }
-}
-
-void PackedMatrix::multiply(const float* converted, size_t rows, Range columns,
-                            Rows<float> out) const {
-  const float* first_strip = strips_.data() + columns.begin / lanes() * strip_words_;
   format_->multiply({.rows = rows,
                      .columns = columns.size(),
                      .depth = depth_,
                      .a = {converted, row_words_, 1},
-                     .b = {first_strip, strip_words_, lanes()},
-                     .addend = {bias_.data() + columns.begin, 0},
+                     .b = {strip_of(columns.begin), strip_words_, lanes()},
+                     .addend = addend,
                      .c = out});
+}
+
+void PackedMatrix::unpack(std::span<const Column> columns, const WeightMatrix& matrix,
+                          float* values) const {
+  const size_t input_stride = matrix.output_major ? 1 : matrix.outputs;
+  const size_t output_stride = matrix.output_major ? matrix.inputs : 1;
+  std::vector<float> strip(depth_ * format_->group * lanes());
+  for (const Range range : Blocks({0, columns_}, lanes())) {
+    format_->unpack_strip(strip_of(range.begin), depth_, strip.data());
+    for (size_t lane = 0; lane < range.size(); ++lane) {
+      const size_t output = columns[range.begin + lane].output;
+      for (size_t i = 0; output != Column::kEmpty && i < inputs_; ++i) {
+        values[i * input_stride + output * output_stride] = strip[i * lanes() + lane];
+      }
+    }
+  }
+}
+
+void PackedMatrix::unpack(const WeightMatrix& matrix, float* values) const {
+  unpack(in_order(columns_, nullptr), matrix, values);
+}
+
+float* PackedMatrix::strip_of(size_t column) const {
+  return strips_.data() + (column >> std::countr_zero(lanes())) * strip_words_;
+}
+
+void pack_in_place_of(std::optional<WeightMatrix>& matrix, Precision precision,
+                      std::optional<PackedMatrix>& packed) {
+  if (matrix) {
+    packed.emplace(precision, LoadedMatrix(*matrix).view(), nullptr);
+    matrix->read = [&matrix, &packed](float* values) { packed->unpack(*matrix, values); };
+  }
 }
 
 }  // namespace lanemath

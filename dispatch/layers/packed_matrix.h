@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,11 @@ namespace lanemath {
 
 // Numbered as the public constants are.
 enum class Precision { f32, bf16, int8 };
+
+// An odd number of cache lines, so that neighbouring rows do not compete for the same cache sets.
+constexpr size_t odd_lines(size_t words) {
+  return (divide_up(words, kLineFloats) | 1) * kLineFloats;
+}
 
 class PackedMatrix {
  public:
@@ -43,13 +49,44 @@ class PackedMatrix {
   // A rough time for one thread to multiply so many rows.
   [[nodiscard]] double microseconds(size_t rows) const;
 
-  // Converts `steps` * `rows` rows of inputs into the form that multiply() takes.
-  void convert(Grid<const float> x, size_t steps, size_t rows, float* converted) const;
+  // Gives `rows` rows of inputs, each at input(i), in the form that multiply() takes. They go into
+  // `room`, unless they serve where they are.
+  template <class Input>
+  const float* convert(size_t rows, const Input& input, float* room) const {
+    if (rows == 1 && precision_ == Precision::f32) {
+      return input(0);
+    }
+    for (size_t i = 0; i < rows; ++i) {
+      format_->convert_row(input(i), inputs_, room + i * row_words_);
+    }
+    return room;
+  }
+
+  // Converts what rounding took from a row that has been converted, if that was too much to lose.
+  // Multiplying that too, and adding the product, nearly makes up for it.
+  [[nodiscard]] bool has_remainders() const { return format_->convert_remainder != nullptr; }
+  bool convert_remainder(const float* x, const float* converted, float* room) const {
+    return format_->convert_remainder(x, inputs_, converted, room);
+  }
+
+  // What multiply() adds to the product.
+  enum class Plus { bias, nothing, out };
 
   // Computes a range of columns, which starts on a whole vector, into out[row][0...].
-  void multiply(const float* converted, size_t rows, Range columns, Rows<float> out) const;
+  void multiply(const float* converted, size_t rows, Range columns, Rows<float> out,
+                Plus plus = Plus::bias) const;
+
+  // Undoes the packing, as far as rounding allows: the values pack to the same bits again.
+  // `columns` are the constructor's, and `matrix` says how to lay the values out.
+  void unpack(std::span<const Column> columns, const WeightMatrix& matrix, float* values) const;
+  void unpack(const WeightMatrix& matrix, float* values) const;
+
+  [[nodiscard]] std::span<const float> bias() const { return {bias_.data(), columns_}; }
 
  private:
+  [[nodiscard]] float* strip_of(size_t column) const;
+
+  Precision precision_;
   const PrecisionFormat* format_;
   size_t inputs_;
   size_t columns_;
@@ -59,5 +96,9 @@ class PackedMatrix {
   Buffer<float> strips_;
   Buffer<float> bias_;
 };
+
+// Packs a matrix without bias, if there is one, and has it read from `packed` from then on.
+void pack_in_place_of(std::optional<WeightMatrix>& matrix, Precision precision,
+                      std::optional<PackedMatrix>& packed);
 
 }  // namespace lanemath

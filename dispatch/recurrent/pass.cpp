@@ -1,266 +1,181 @@
-// The work is cut three ways:
-// - A group of sequences goes through the whole model before the next group starts.
-// - A span of steps goes through every layer before the next span starts. That bounds the memory
-//   between layers, except in a bidirectional model, whose span has to be all of the steps.
-// - A chunk of a span's rows stays in L2 while a layer's weights pass over it, a block of units at
-//   a time, and each block's gates follow its products at once.
-//
-// Each product is summed in the same order however it is cut, so the cuts never change a bit.
 #include "dispatch/recurrent/pass.h"
 
 #include <algorithm>
 
-#include "dispatch/runtime/grids.h"
-#include "dispatch/runtime/resolver.h"
-#include "dispatch/runtime/sweep.h"
-#include "kernels/arrays/layer_norm.h"
-#include "kernels/recurrent/sru.h"
-
 namespace lanemath {
 namespace {
 
-// Enough independent cells to hide the wait of each for its previous step, even in a batch of 1.
-constexpr size_t kBlockUnits = 64;
-constexpr size_t kMostSruTerms = 4;
-
-size_t state_stride(const SruConfig& config) { return round_up(config.hidden_size, kLineFloats); }
-
-// One member's work on one group of sequences.
-class GroupPass {
- public:
-  GroupPass(const SruModel& model, const SruCall& call, Range group, Member member,
-            const CrewMemory& crew, const OwnMemory& own)
-      : model_(model),
-        config_(model.config),
-        call_(call),
-        group_(group),
-        member_(member),
-        crew_(crew),
-        own_(own),
-        units_(member.share_of(config_.hidden_size, kLineFloats)),
-        chunk_steps_(even_block(std::max<size_t>(call.steps, 1), model.chunk_rows / group.size())) {
-  }
-
-  void run() {
-    load_state();
-    const size_t span_steps = config_.bidirectional ? call_.steps : chunk_steps_;
-    for (const Range span : Blocks({0, call_.steps}, span_steps)) {
-      span_ = span;
-      run_layers();
-    }
-    store_state();
-  }
-
- private:
-  // This span of this group, in one of the call's arrays.
-  template <class T>
-  Grid<T> in_call(T* array, size_t width) const {
-    return {array + (span_.begin * call_.batch + group_.begin) * width, call_.batch * width, width};
-  }
-
-  // The same in a buffer that holds nothing else.
-  Grid<float> in_buffer(float* buffer, size_t width) const {
-    return {buffer, group_.size() * width, width};
-  }
-
-  // The state of one layer and direction, counted as layer * directions + direction.
-  [[nodiscard]] Rows<float> state(size_t index) const {
-    return {crew_.state + index * group_.size() * state_stride(config_), state_stride(config_)};
-  }
-
-  // Calls visit(our units' state, their offset in the caller's array) for every row of state.
-  template <class Visit>
-  void for_each_state_row(bool by_direction, const Visit& visit) const {
-    const size_t directions = config_.directions();
-    for (size_t index = 0; index < config_.num_layers * directions; ++index) {
-      for (size_t row = 0; row < group_.size(); ++row) {
-        const size_t sequence = group_.begin + row;
-        const size_t place =
-            by_direction
-                ? index * call_.batch + sequence
-                : (index / directions * call_.batch + sequence) * directions + index % directions;
-        visit(state(index).data + row * state(index).stride + units_.begin,
-              place * config_.hidden_size + units_.begin);
-      }
-    }
-  }
-
-  void load_state() const {
-    for_each_state_row(false, [&](float* c, size_t place) {
-      const size_t given = call_.c0 == nullptr ? 0 : units_.size();
-      if (given != 0) {
-        std::copy_n(call_.c0 + place, given, c);
-      }
-      std::fill(c + given, c + round_up(units_.size(), kLineFloats), 0.0F);
-    });
-  }
-
-  void store_state() const {
-    if (call_.c != nullptr) {
-      for_each_state_row(config_.nn_rnn_compatible_return, [&](const float* c, size_t place) {
-        std::copy_n(c, units_.size(), call_.c + place);
-      });
-    }
-  }
-
-  // A stage reads what all the members wrote in the one before, and reuses what they read there.
-  void begin_stage() {
-    if (has_begun_) {
-      member_.wait_for_team();
-    }
-    has_begun_ = true;
-  }
-
-  void run_layers() {
-    const size_t width = config_.output_size();
-    Grid<const float> x = in_call(call_.x, config_.input_size);
-    size_t x_width = config_.input_size;
-    if (model_.input_to_hidden) {
-      x = multiply(*model_.input_to_hidden, x, crew_.outputs[1]);
-      x_width = width;
-    }
-    for (size_t index = 0; index < model_.layers.size(); ++index) {
-      const bool is_last = index + 1 == model_.layers.size();
-      const Grid<float> h =
-          is_last ? in_call(call_.h, width) : in_buffer(crew_.outputs[index % 2], width);
-      run_layer(index, x, x_width, h);
-      x = read_only(h);
-      x_width = width;
-    }
-  }
-
-  void run_layer(size_t index, Grid<const float> x, size_t x_width, Grid<float> h) {
-    const SruLayer& layer = model_.layers[index];
-    Grid<const float> z = x;
-    if (layer.norm && !config_.normalize_after) {
-      z = normalize(*layer.norm, x, in_buffer(crew_.normalized, x_width));
-    }
-    if (layer.projection) {
-      z = multiply(*layer.projection, z, crew_.projected);
-    }
-    begin_stage();
-    for (size_t direction = 0; direction < layer.directions.size(); ++direction) {
-      recur(index, direction, z, x, h);
-    }
-    if (layer.norm && config_.normalize_after) {
-      normalize(*layer.norm, read_only(h), h);
-    }
-  }
-
-  Grid<const float> normalize(const NormParameters& norm, Grid<const float> x, Grid<float> y) {
-    begin_stage();
-    const Range rows = member_.share_of(span_.size() * group_.size());
-    for (size_t i = rows.begin; i < rows.end; ++i) {
-      const size_t t = i / group_.size();
-      const size_t row = i % group_.size();
-      kernels<LayerNormKernels>.layer_norm(x.data + t * x.outer + row * x.inner, norm.weight.data(),
-                                           norm.bias.data(), y.data + t * y.outer + row * y.inner,
-                                           norm.weight.size(), /*epsilon=*/1e-5F, /*origin=*/0);
-    }
-    return read_only(y);
-  }
-
-  Grid<const float> multiply(const PackedMatrix& matrix, Grid<const float> x, float* buffer) {
-    begin_stage();
-    const Grid<float> y = in_buffer(buffer, matrix.columns());
-    const Range columns = member_.share_of(matrix.columns(), kLineFloats);
-    for (const Range chunk : Blocks({0, span_.size()}, chunk_steps_)) {
-      matrix.convert(offset(x, chunk.begin, 0), chunk.size(), group_.size(), own_.converted);
-      matrix.multiply(own_.converted, chunk.size() * group_.size(), columns,
-                      {offset(y, chunk.begin, columns.begin).data, y.inner});
-    }
-    return read_only(y);
-  }
-
-  // One direction of a layer: z feeds the products, and x the skip connection.
-  void recur(size_t index, size_t direction, Grid<const float> z, Grid<const float> x,
-             Grid<float> h) const {
-    const SruLayer& layer = model_.layers[index];
-    const PackedMatrix& weight = layer.directions[direction].weight;
-    const Buffer<float>& weight_c = layer.directions[direction].weight_c;
-    const Rows<float> c = state(index * config_.directions() + direction);
-    const size_t terms_stride = kBlockUnits * layer.term_count;
-
-    ModelCells cells{};
-    cells.rows = group_.size();
-    cells.term_count = layer.term_count;
-    cells.terms = {own_.terms, cells.rows * terms_stride, terms_stride};
-    cells.skip_scale = layer.scale_x;
-    cells.backwards = direction == 1;
-    cells.use_tanh = config_.use_tanh;
-
-    sweep({0, span_.size()}, chunk_steps_, cells.backwards, [&](Range chunk) {
-      cells.steps = chunk.size();
-      if (call_.padding != nullptr) {
-        cells.padding = {offset(in_call(call_.padding, 1), chunk.begin, 0).data, call_.batch};
-      }
-      weight.convert(offset(z, chunk.begin, 0), cells.steps, cells.rows, own_.converted);
-
-      sweep(units_, kBlockUnits, call_.reverse_sweep, [&](Range block) {
-        const Range columns{
-            block.begin * layer.term_count,
-            std::min(round_up(block.end, kLineFloats) * layer.term_count, weight.columns())};
-        weight.multiply(own_.converted, cells.steps * cells.rows, columns,
-                        {own_.terms, terms_stride});
-
-        const size_t first_output = direction * config_.hidden_size + block.begin;
-        cells.units = block.size();
-        cells.weight_c = weight_c.data() + 2 * block.begin;
-        cells.c = {c.data + block.begin, c.stride};
-        cells.h = offset(h, chunk.begin, first_output);
-        if (config_.has_skip_term && layer.term_count == 3) {
-          cells.skip = offset(x, chunk.begin, first_output);
-        }
-        kernels<SruKernels>.run_model(cells);
-      });
-    });
-  }
-
-  const SruModel& model_;
-  const SruConfig& config_;
-  const SruCall& call_;
-  const Range group_;
-  const Member member_;
-  const CrewMemory& crew_;
-  const OwnMemory& own_;
-  const Range units_;
-  const size_t chunk_steps_;
-  Range span_{};
-  bool has_begun_ = false;
-};
+size_t stride_of(const StateShape& kind) { return round_up(kind.width, kLineFloats); }
 
 }  // namespace
 
-CrewMemory take_crew_memory(const SruModel& model, size_t steps, size_t batch, Arena& arena) {
-  const SruConfig& config = model.config;
-  const size_t group = std::min(batch, model.chunk_rows);
-  const size_t span_rows =
-      config.bidirectional ? steps * group : std::min(steps * group, model.chunk_rows);
-  const auto take_span = [&](bool is_needed, size_t width) {
-    return arena.take<float>(is_needed ? checked_product("the workspace", span_rows, width) : 0);
+PassExtent extent_of(const StackShape& shape, size_t steps, size_t batch) {
+  const size_t sequences = std::min(batch, shape.chunk_rows);
+  const size_t chunk_rows = std::min(steps * sequences, shape.chunk_rows);
+  return {.sequences = sequences,
+          .chunk_rows = chunk_rows,
+          .span_rows = shape.directions == 2 ? steps * sequences : chunk_rows};
+}
+
+PassMemory take_pass_memory(const StackShape& shape, const PassExtent& extent, Scratch& scratch) {
+  const size_t state_rows = shape.layers * shape.directions * extent.sequences;
+  const auto take_outputs = [&](bool are_needed) {
+    return scratch.shared.take<float>(
+        are_needed ? checked_product("the workspace", extent.span_rows, shape.output_size) : 0);
   };
-  const size_t width = config.output_size();
-  return {.state = arena.take<float>(config.num_layers * config.directions() * group *
-                                     state_stride(config)),
-          .outputs = {take_span(config.num_layers > 1, width),
-                      take_span(config.num_layers > 2 || model.input_to_hidden.has_value(), width)},
-          .normalized = take_span(config.layer_norm && !config.normalize_after,
-                                  std::max(width, config.input_size)),
-          .projected = take_span(true, model.widest_projection)};
+  return {.h = scratch.shared.take<float>(state_rows * stride_of(shape.h)),
+          .c = scratch.shared.take<float>(state_rows * stride_of(shape.c)),
+          .outputs = {take_outputs(shape.layers > 1), take_outputs(shape.layers > 2)},
+          .places = scratch.own.take<Place>(extent.chunk_rows),
+          .converted = scratch.own.take<float>(extent.chunk_rows * shape.widest_row_words)};
 }
 
-OwnMemory take_own_memory(const SruModel& model, size_t steps, size_t batch, Arena& arena) {
-  const size_t rows = std::min(steps * batch, model.chunk_rows);
-  return {.converted = arena.take<float>(rows * model.widest_row_words),
-          .terms = arena.take<float>(rows * kBlockUnits * kMostSruTerms)};
-}
-
-void run_pass(const SruModel& model, const SruCall& call, Range sequences, Member member,
-              const CrewMemory& crew, const OwnMemory& own) {
-  for (const Range group : Blocks(sequences, even_block(sequences.size(), model.chunk_rows))) {
-    GroupPass(model, call, group, member, crew, own).run();
+void run_passes(const PassPlan& plan, Range sequences, Member member, Scratch scratch) {
+  for (const Range group : Blocks(sequences, even_block(sequences.size(), plan.extent.sequences))) {
+    Pass(plan, group, member, scratch).run();
     if (group.end < sequences.end) {
       member.wait_for_team();
+    }
+  }
+}
+
+Pass::Pass(const PassPlan& plan, Range group, Member member, Scratch scratch)
+    : plan_(plan),
+      shape_(plan.model.shape()),
+      call_(plan.call),
+      group_(group),
+      member_(member),
+      scratch_(scratch),
+      memory_(take_pass_memory(shape_, plan.extent, scratch_)),
+      chunk_steps_(even_block(std::max<size_t>(call_.steps, 1), shape_.chunk_rows / group.size())) {
+}
+
+void Pass::run() {
+  load_state(call_.h.initial, shape_.h, memory_.h);
+  load_state(call_.c.initial, shape_.c, memory_.c);
+  hand_over_states();
+  const size_t span_steps = shape_.directions == 2 ? std::max<size_t>(call_.steps, 1) : chunk_steps_;
+  sweep({0, call_.steps}, span_steps, shape_.reverse, [&](Range span) {
+    span_ = span;
+    run_layers();
+  });
+  hand_over_states();
+  store_state(memory_.h, shape_.h, call_.h.last);
+  store_state(memory_.c, shape_.c, call_.c.last);
+}
+
+// Members load and store the states by unit. That needs no wait if they also compute by unit.
+void Pass::hand_over_states() const {
+  if (takes_a_direction_each(shape_, member_.count)) {
+    member_.wait_for_team();
+  }
+}
+
+// This span of this group, in one of the call's arrays.
+template <class T>
+Grid<T> Pass::in_call(T* array, size_t width) const {
+  const size_t next_step = shape_.batch_first ? width : call_.batch * width;
+  const size_t next_row = shape_.batch_first ? call_.steps * width : width;
+  return {array + span_.begin * next_step + group_.begin * next_row, next_step, next_row};
+}
+
+void Pass::run_layers() {
+  Grid<const float> x = in_call(call_.x, shape_.input_size);
+  for (size_t index = 0; index < shape_.layers; ++index) {
+    const Grid<float> y = index + 1 == shape_.layers
+                              ? in_call(call_.y, shape_.output_size)
+                              : in_buffer(memory_.outputs[index % 2], shape_.output_size);
+    plan_.model.run_layer(*this, index, x, y);
+    x = read_only(y);
+  }
+}
+
+Rows<float> Pass::state(float* memory, const StateShape& kind, size_t layer,
+                        size_t direction) const {
+  const size_t first_row = (layer * shape_.directions + direction) * group_.size();
+  return {memory + first_row * stride_of(kind), stride_of(kind)};
+}
+
+// Calls visit(sequence, our units of its state, their offset in the caller's array).
+template <class Visit>
+void Pass::for_each_state_row(float* memory, const StateShape& kind, bool is_joined,
+                              const Visit& visit) const {
+  const Range units = member_.share_of(kind.width, kLineFloats);
+  const size_t directions = shape_.directions;
+  for (size_t layer = 0; layer < shape_.layers; ++layer) {
+    for (size_t direction = 0; direction < directions; ++direction) {
+      const Rows<float> rows = state(memory, kind, layer, direction);
+      for (size_t sequence = group_.begin; sequence < group_.end; ++sequence) {
+        const size_t place = is_joined ? (layer * call_.batch + sequence) * directions + direction
+                                       : (layer * directions + direction) * call_.batch + sequence;
+        float* row = rows.data + (sequence - group_.begin) * rows.stride;
+        visit(sequence, std::span(row + units.begin, units.size()),
+              place * kind.width + units.begin);
+      }
+    }
+  }
+}
+
+void Pass::load_state(const float* from, const StateShape& kind, float* memory) const {
+  if (kind.width == 0) {
+    return;
+  }
+  const auto load = [&](size_t sequence, std::span<float> units, size_t offset) {
+    const bool is_given = from != nullptr && (call_.restart == nullptr || !call_.restart[sequence]);
+    float* rest = is_given ? std::copy_n(from + offset, units.size(), units.data()) : units.data();
+    std::fill(rest, units.data() + round_up(units.size(), kLineFloats), 0.0F);
+  };
+  for_each_state_row(memory, kind, kind.arrives_joined, load);
+}
+
+void Pass::store_state(float* memory, const StateShape& kind, float* to) const {
+  if (to == nullptr) {
+    return;
+  }
+  const auto store = [&](size_t /*sequence*/, std::span<float> units, size_t offset) {
+    std::ranges::copy(units, to + offset);
+  };
+  for_each_state_row(memory, kind, kind.leaves_joined, store);
+}
+
+bool Pass::is_padding(size_t step, size_t row) const {
+  if (call_.padding != nullptr) {
+    const Grid<const uint8_t> padding = in_call(call_.padding, 1);
+    return padding.data[step * padding.outer + row * padding.inner] != 0;
+  }
+  return call_.lengths != nullptr &&
+         span_.begin + step >= static_cast<size_t>(call_.lengths[group_.begin + row]);
+}
+
+std::span<const Place> Pass::list_places(Range steps, bool backwards) const {
+  Place* next = memory_.places;
+  for (uint32_t i = 0; i < steps.size(); ++i) {
+    const uint32_t step = backwards ? steps.size() - 1 - i : i;
+    for (uint32_t row = 0; row < group_.size(); ++row) {
+      if (!is_padding(steps.begin + step, row)) {
+        *next++ = {step, row};
+      }
+    }
+  }
+  return {memory_.places, next};
+}
+
+const float* Pass::convert(const PackedMatrix& matrix, const Chunk& chunk,
+                           Grid<const float> x) const {
+  x = offset(x, chunk.steps.begin, 0);
+  return matrix.convert(
+      chunk.places.size(), [&](size_t i) { return row_at(x, chunk.places[i]); }, memory_.converted);
+}
+
+void Pass::zero_padding(const Chunk& chunk, Grid<float> y, Range columns) const {
+  if (chunk.places.size() == chunk.steps.size() * group_.size()) {
+    return;
+  }
+  for (size_t step = chunk.steps.begin; step < chunk.steps.end; ++step) {
+    for (size_t row = 0; row < group_.size(); ++row) {
+      if (is_padding(step, row)) {
+        std::fill_n(y.data + step * y.outer + row * y.inner + columns.begin, columns.size(), 0.0F);
+      }
     }
   }
 }

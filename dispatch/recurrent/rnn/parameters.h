@@ -37,6 +37,7 @@ struct RnnConfig {
     }
     return cell == RnnCell::lstm ? 4 : 3;
   }
+  [[nodiscard]] bool resets_first() const { return cell == RnnCell::gru && !linear_before_reset; }
   [[nodiscard]] std::size_t directions() const { return bidirectional ? 2 : 1; }
   [[nodiscard]] std::size_t h_size() const { return proj_size == 0 ? hidden_size : proj_size; }
   [[nodiscard]] std::size_t output_size() const { return h_size() * directions(); }

@@ -1,0 +1,248 @@
+// The input's products do not depend on the state, so those of a whole chunk are one matrix
+// product. R's have to be taken step by step. Both are cut into blocks of units, and each block's
+// gates follow its products at once.
+//
+// A step reads h where the step before wrote it, in the layer's output. So nothing that one thread
+// reads is overwritten by another, and threads that share the units wait only once in a step.
+#include <algorithm>
+
+#include "dispatch/recurrent/pass.h"
+#include "dispatch/recurrent/rnn/model.h"
+#include "dispatch/runtime/resolver.h"
+
+namespace lanemath {
+
+// One member's work on one direction of one layer, for the pass's current span.
+class RnnDirectionRun {
+ public:
+  struct Memory {
+    float* halfway;         // h before its projection, or after its reset; for both directions
+    const float** latest;   // where each sequence's h is
+    StepRow* arrays;        // of this step's sequences
+    float* converted_h;     // likewise
+    float* remainders;      // of the chunk's converted inputs
+    bool* has_remainder;    // likewise
+    float* input_terms;     // of the chunk
+    float* state_terms;     // of one block, in this step
+  };
+
+  static Memory take_memory(const RnnModel& model, const PassExtent& extent, Scratch& scratch) {
+    const RnnDirection& first = model.directions_[0];
+    const StackShape& shape = model.shape();
+    const size_t sequences = extent.sequences;
+    const size_t halfway_rows = first.candidate || first.projection ? sequences : 0;
+    const size_t remainder_rows = first.input->has_remainders() ? extent.chunk_rows : 0;
+    Arena& own = scratch.own;
+    return {.halfway = scratch.shared.take<float>(shape.directions * halfway_rows *
+                                                  odd_lines(shape.units)),
+            .latest = own.take<const float*>(sequences),
+            .arrays = own.take<StepRow>(sequences),
+            .converted_h = own.take<float>(sequences * shape.widest_row_words),
+            .remainders = own.take<float>(remainder_rows * first.input->row_words()),
+            .has_remainder = own.take<bool>(remainder_rows),
+            .input_terms = own.take<float>(extent.chunk_rows * odd_lines(first.input->columns())),
+            .state_terms = own.take<float>(sequences * kBlockStride)};
+  }
+
+  RnnDirectionRun(const RnnModel& model, size_t layer, size_t direction, const Pass& pass,
+                  Member member, Scratch scratch)
+      : model_(model),
+        config_(model.config()),
+        weights_(model.directions_[layer * config_.directions() + direction]),
+        direction_(direction),
+        refines_inputs_(layer == 0 && weights_.input->has_remainders()),
+        pass_(pass),
+        member_(member),
+        memory_(take_memory(model, pass.extent(), scratch)),
+        h_(pass.h(layer, direction)),
+        c_(pass.c(layer, direction)),
+        units_(member.share_of(config_.hidden_size, kBandUnits)),
+        outputs_(member.share_of(config_.h_size(), kBandUnits)),
+        reverse_sweep_(pass.reverse_sweep()) {}
+
+  void run(Grid<const float> x, Grid<float> y) {
+    y = offset(y, 0, direction_ * config_.h_size());
+    for (size_t row = 0; row < pass_.sequences(); ++row) {
+      memory_.latest[row] = h_.data + row * h_.stride;
+    }
+    pass_.for_each_chunk(direction_, [&](const Chunk& chunk) {
+      pass_.zero_padding(chunk, y, outputs_);
+      convert_inputs(chunk, x);
+      run_steps(chunk.places, offset(y, chunk.steps.begin, 0));
+    });
+    keep_latest_h();
+  }
+
+ private:
+  // The tiles of every level divide such a block evenly, whatever the number of gates.
+  static constexpr size_t kBlockUnits = 3 * kBandUnits;
+  static constexpr size_t kMostGates = 4;
+  static constexpr size_t kBlockStride = odd_lines(kBlockUnits * kMostGates);
+
+  static Range columns_of(Range units, size_t gates) {
+    return {units.begin * gates, round_up(units.end * gates, kBandUnits)};
+  }
+
+  // Hidden states survive int8, but a model's own input may have features of very different sizes.
+  void convert_inputs(const Chunk& chunk, Grid<const float> x) {
+    const PackedMatrix& input = *weights_.input;
+    input_rows_ = chunk.places.size();
+    converted_x_ = pass_.convert(input, chunk, x);
+    x = offset(x, chunk.steps.begin, 0);
+    for (size_t i = 0; refines_inputs_ && i < input_rows_; ++i) {
+      const size_t start = i * input.row_words();
+      memory_.has_remainder[i] = input.convert_remainder(
+          row_at(x, chunk.places[i]), converted_x_ + start, memory_.remainders + start);
+    }
+  }
+
+  void multiply_inputs(Range block, Rows<float> terms) const {
+    const PackedMatrix& input = *weights_.input;
+    const Range columns = columns_of(block, config_.gates());
+    input.multiply(converted_x_, input_rows_, columns, terms);
+
+    const bool* flags = memory_.has_remainder;
+    for (size_t end = 0; refines_inputs_ && end < input_rows_;) {
+      const size_t first = std::find(flags + end, flags + input_rows_, true) - flags;
+      end = std::find(flags + first, flags + input_rows_, false) - flags;
+      if (first < end) {
+        input.multiply(memory_.remainders + first * input.row_words(), end - first, columns,
+                       {terms.data + first * terms.stride, terms.stride}, PackedMatrix::Plus::out);
+      }
+    }
+  }
+
+  void run_steps(std::span<const Place> places, Grid<float> y) {
+    for (step_ = {0, 0}; step_.end < places.size();) {
+      step_.begin = step_.end;
+      const uint32_t t = places[step_.begin].step;
+      for (; step_.end < places.size() && places[step_.end].step == t; ++step_.end) {
+        const Place place = places[step_.end];
+        memory_.arrays[step_.end - step_.begin] = {.h_before = memory_.latest[place.row],
+                                                   .h = row_at(y, place),
+                                                   .c = c_.data + place.row * c_.stride};
+        memory_.latest[place.row] = row_at(y, place);
+      }
+      if (weights_.candidate || weights_.projection) {
+        run_step_in_halves(places.subspan(step_.begin, step_.size()), y);
+      } else {
+        multiply_and_gate();
+      }
+      // Each step starts with the part of R that the one before left in the cache.
+      reverse_sweep_ = !reverse_sweep_;
+    }
+  }
+
+  void multiply_and_gate() const {
+    const PackedMatrix& state = *weights_.state;
+    const size_t gates = config_.gates() - (weights_.candidate ? 1 : 0);
+    const auto plus =
+        config_.cell == RnnCell::gru ? PackedMatrix::Plus::bias : PackedMatrix::Plus::nothing;
+    const float* h = gather(state, [&](size_t i) { return memory_.arrays[i].h_before; });
+    sweep(units_, kBlockUnits, reverse_sweep_, [&](Range block) {
+      if (step_.begin == 0) {
+        multiply_inputs(block, input_terms(block));
+      }
+      state.multiply(h, step_.size(), columns_of(block, gates), state_terms(), plus);
+      model_.gates_(gate_step(block));
+    });
+  }
+
+  // The gates write an h that is only halfway there, and a second product takes it on.
+  void run_step_in_halves(std::span<const Place> places, Grid<float> y) const {
+    const size_t stride = odd_lines(config_.hidden_size);
+    float* halfway = memory_.halfway + direction_ * pass_.sequences() * stride;
+    for (size_t i = 0; i < places.size(); ++i) {
+      memory_.arrays[i].h = halfway + i * stride;
+    }
+    multiply_and_gate();
+    for (size_t i = 0; i < places.size(); ++i) {
+      memory_.arrays[i].h = row_at(y, places[i]);
+    }
+
+    const PackedMatrix& matrix = weights_.candidate ? *weights_.candidate : *weights_.projection;
+    const float* h = gather(matrix, [&](size_t i) { return halfway + i * stride; });
+    const Rows<float> terms = state_terms();
+    sweep(outputs_, kBlockUnits, reverse_sweep_, [&](Range block) {
+      matrix.multiply(h, places.size(), block, terms, PackedMatrix::Plus::nothing);
+      if (weights_.candidate) {
+        kernels<RnnKernels>.finish_reset_gru(gate_step(block));
+        return;
+      }
+      for (size_t i = 0; i < places.size(); ++i) {
+        std::copy_n(terms.data + i * terms.stride, block.size(), memory_.arrays[i].h + block.begin);
+      }
+    });
+  }
+
+  // Waits until every member has written its part of this step's rows, and converts them.
+  template <class Row>
+  const float* gather(const PackedMatrix& matrix, const Row& row) const {
+    member_.wait_for_team();
+    return matrix.convert(step_.size(), row, memory_.converted_h);
+  }
+
+  // The layer's output may be overwritten before the next span comes.
+  void keep_latest_h() const {
+    member_.wait_for_team();
+    for (size_t row = 0; row < pass_.sequences(); ++row) {
+      float* kept = h_.data + row * h_.stride;
+      if (memory_.latest[row] != kept) {
+        std::copy_n(memory_.latest[row] + outputs_.begin, outputs_.size(), kept + outputs_.begin);
+      }
+    }
+  }
+
+  // A block's terms from this step on.
+  [[nodiscard]] Rows<float> input_terms(Range block) const {
+    const size_t stride = odd_lines(weights_.input->columns());
+    // Terms that are used at once can all take the same place, and so stay in the cache.
+    if (step_.size() == input_rows_ && !weights_.candidate) {
+      return {memory_.input_terms, std::min(stride, kBlockStride)};
+    }
+    return {memory_.input_terms + step_.begin * stride + block.begin * config_.gates(), stride};
+  }
+
+  [[nodiscard]] Rows<float> state_terms() const { return {memory_.state_terms, kBlockStride}; }
+
+  [[nodiscard]] GateStep gate_step(Range block) const {
+    return {.rows = step_.size(),
+            .first_unit = block.begin,
+            .units = block.size(),
+            .arrays = memory_.arrays,
+            .from_input = input_terms(block),
+            .from_state = {memory_.state_terms, kBlockStride},
+            .peepholes = weights_.peepholes.data()};
+  }
+
+  const RnnModel& model_;
+  const RnnConfig& config_;
+  const RnnDirection& weights_;
+  const size_t direction_;
+  const bool refines_inputs_;
+  const Pass& pass_;
+  const Member member_;
+  const Memory memory_;
+  const Rows<float> h_;
+  const Rows<float> c_;
+  const Range units_;    // ours
+  const Range outputs_;  // likewise; they differ from the units only after a projection
+  bool reverse_sweep_;
+
+  const float* converted_x_ = nullptr;
+  size_t input_rows_ = 0;  // in the chunk
+  Range step_{};           // those of them that belong to the current step
+};
+
+void RnnModel::reserve(const PassExtent& extent, Scratch& scratch) const {
+  RnnDirectionRun::take_memory(*this, extent, scratch);
+}
+
+void RnnModel::run_layer(Pass& pass, size_t index, Grid<const float> x, Grid<float> y) const {
+  pass.begin_stage();
+  pass.for_each_direction([&](size_t direction, Member member) {
+    RnnDirectionRun(*this, index, direction, pass, member, pass.scratch()).run(x, y);
+  });
+}
+
+}  // namespace lanemath

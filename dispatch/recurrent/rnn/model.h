@@ -1,0 +1,43 @@
+// An LSTM, GRU or RNN, packed for this CPU.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dispatch/recurrent/model.h"
+#include "dispatch/recurrent/rnn/parameters.h"
+#include "kernels/recurrent/rnn.h"
+
+namespace lanemath {
+
+// One direction of one layer. The gates' columns lie in bands, as GateStep wants them.
+struct RnnDirection {
+  std::optional<PackedMatrix> input;       // W, with every bias that can join it
+  std::optional<PackedMatrix> state;       // R
+  std::optional<PackedMatrix> candidate;   // R's third gate, in a GRU that resets h first
+  std::optional<PackedMatrix> projection;  // an LSTM's weight_hr
+  std::vector<float> peepholes;
+};
+
+class RnnModel final : public RecurrentModel {
+ public:
+  RnnModel(RnnParameters parameters, Precision precision);
+
+  [[nodiscard]] const RnnConfig& config() const { return parameters_.config; }
+
+  // They pack to the same bits again. Their matrices are read from this model.
+  [[nodiscard]] const RnnParameters& parameters() const { return parameters_; }
+
+  [[nodiscard]] Cost cost(size_t steps, size_t batch) const override;
+  void reserve(const PassExtent& extent, Scratch& scratch) const override;
+  void run_layer(Pass& pass, size_t index, Grid<const float> x, Grid<float> y) const override;
+
+ private:
+  friend class RnnDirectionRun;
+
+  RnnParameters parameters_;
+  std::vector<RnnDirection> directions_;  // at layer * config().directions() + direction
+  RnnKernels::Gates gates_;
+};
+
+}  // namespace lanemath
