@@ -15,6 +15,7 @@
 #include "layer_norm.h"
 #include "linear.h"
 #include "optimizer.h"
+#include "rnn.h"
 #include "sru.h"
 #include "tensor.h"
 #include "weights.h"

@@ -21,7 +21,8 @@ typedef struct lanemath_sru_options {
   /* Arguments of sru.SRU's constructor as a JSON object, such as {"use_tanh": true}, or NULL.
    * They override the file's metadata; what neither gives takes PyTorch's default. The weights
    * never show bidirectional, use_tanh or nn_rnn_compatible_return, and only sometimes
-   * has_skip_term and normalize_after. An argument that contradicts the weights is an error. */
+   * has_skip_term and normalize_after. An argument that contradicts the weights is an error.
+   * Beside them, {"batch_first": true} swaps the steps and the batch in a call's arrays. */
   const char* arguments;
 
   lanemath_precision precision;
@@ -46,9 +47,17 @@ typedef struct lanemath_sru_config {
   int32_t normalize_after;
   int32_t proj_input_to_hidden_first;
   int32_t nn_rnn_compatible_return;
+
+  /* The arguments that change the results but that nobody gave and the weights cannot show, as a
+   * JSON object with the values assumed for them. It lasts as long as the model. */
+  const char* assumed;
+
+  int32_t batch_first;
+  int32_t reserved; /* 0 */
 } lanemath_sru_config;
 
-/* One call's arrays, all dense and row-major. Zero the fields that you do not use. */
+/* One call's arrays, all dense and row-major. Zero the fields that you do not use. With
+ * batch_first, [steps][batch] reads [batch][steps]. */
 typedef struct lanemath_sru_io {
   size_t struct_size; /* sizeof(lanemath_sru_io) */
   int64_t steps;
@@ -66,6 +75,17 @@ typedef struct lanemath_sru_io {
   /* Memory for the call to work in, of any alignment, or NULL to have it allocated. */
   void* workspace;
   int64_t workspace_bytes;
+
+  /* Instead of mask_pad: [batch], each from 0 to steps, or NULL. The steps past it are padding. */
+  const int64_t* lengths;
+
+  /* [batch], or NULL. Nonzero starts that sequence from zeros, whatever c0 holds for it. */
+  const uint8_t* restart;
+
+  /* 1 keeps the call on this thread, where it neither allocates, locks nor enters the kernel. That
+   * needs a workspace. */
+  int32_t realtime;
+  int32_t reserved; /* 0 */
 } lanemath_sru_io;
 
 /* Packs the model's weights. The set may be destroyed afterwards. */

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/resolver.h"
 
 namespace lanemath {

@@ -65,6 +65,7 @@ class SruLayerRun {
   // Enough independent cells to hide the wait of each for its previous step, even in a batch of 1.
   static constexpr size_t kBlockUnits = 64;
   static constexpr size_t kMostTerms = 4;
+  static constexpr float kNormEpsilon = 1e-5F;  // torch.nn.LayerNorm's default
 
   Grid<const float> normalize(Grid<const float> x, Grid<float> y) const {
     pass_.begin_stage();
@@ -75,7 +76,7 @@ class SruLayerRun {
       const size_t row = i % pass_.sequences();
       kernels<LayerNormKernels>.layer_norm(x.data + t * x.outer + row * x.inner, norm.weight.data(),
                                            norm.bias.data(), y.data + t * y.outer + row * y.inner,
-                                           norm.weight.size());
+                                           norm.weight.size(), kNormEpsilon, /*origin=*/0);
     }
     return read_only(y);
   }
