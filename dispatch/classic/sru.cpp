@@ -20,7 +20,7 @@
 #include "dispatch/runtime/thread_count.h"
 #include "kernels/classic/transpose.h"
 #include "kernels/gemm/gemm.h"
-#include "kernels/recurrent/sru.h"
+#include "kernels/classic/sru.h"
 
 namespace lanemath {
 namespace {
@@ -188,7 +188,7 @@ class Worker {
                                .width = is_narrow() ? block.size() * sequences : sequences};
 
     const Grid<float> c = compute(kCandidate, call_.w_x, chunk, block);
-    kernels<SruKernels>.advance_classic(
+    kernels<ClassicSruKernels>.advance(
         extent, {.candidate = c,
                  .forget = read_only(compute(kGate, call_.w_f, chunk, block)),
                  .bias = cells_of(call_.b_f),
@@ -198,7 +198,7 @@ class Worker {
     if (!call_.return_sequences && chunk.steps.end < call_.steps) {
       return;
     }
-    kernels<SruKernels>.emit_classic(
+    kernels<ClassicSruKernels>.emit(
         extent,
         {.state = read_only(c),
          .reset = read_only(compute(kGate, call_.w_r, chunk, block)),

@@ -31,6 +31,20 @@ struct Bf16Weights : PlainFormat<float> {
       store(bit_cast<Floats>(first >> 16 | second), strip + k * kLanes<float>);
     }
   }
+
+  static void unpack_strip(const float* strip, size_t depth, float* weights) {
+    // The largest floats round to infinity, and a weight has to be finite.
+    const auto finite = [](FloatBits bits) {
+      return min(broadcast(__FLT_MAX__), max(broadcast(-__FLT_MAX__), bit_cast<Floats>(bits)));
+    };
+    for (size_t k = 0; k < depth; ++k) {
+      const auto pair = bit_cast<FloatBits>(load(strip + k * kLanes<float>));
+      store(finite(pair << 16), weights + 2 * k * kLanes<float>);
+      store(finite(pair & kUpperHalf), weights + (2 * k + 1) * kLanes<float>);
+    }
+  }
+
+  static constexpr std::nullptr_t convert_remainder = nullptr;
 };
 
 // For any CPU: widens the weights in registers. That saves memory and bandwidth, not arithmetic.

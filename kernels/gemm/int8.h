@@ -29,6 +29,33 @@ inline float largest_magnitude(const float* x, size_t n) {
   return bit_cast<float>(max_lanes(largest));
 }
 
+// A largest magnitude that has this very scale. The one that it came from is a few floats away
+// from the product, at most.
+inline Floats largest_with_scale(Floats scale) {
+  constexpr int32_t kReach = 4;
+  const auto guess = bit_cast<Ints>(scale * kInt8Limit);
+  Floats found{};
+  for (int32_t distance = -kReach; distance <= kReach; ++distance) {
+    const auto candidate = bit_cast<Floats>(guess + distance);
+    found = (1.0F / quantizing_factor(candidate) == scale) & (candidate <= __FLT_MAX__) ? candidate : found;
+  }
+  return found;
+}
+
+// Whether a row has a few inputs so large that they leave many of the others with next to no bits.
+// In normally distributed inputs, about a sixth are that small.
+inline bool is_coarse(const float* x, size_t n, float scale) {
+  constexpr float kThreeBits = 8;
+  constexpr int32_t kOneIn = 3;
+  Ints balance{};
+  for_each_vector<float>(n, [&](auto at) {
+    const Floats magnitude = abs(at.load(x));
+    const Ints vote = magnitude < kThreeBits * scale ? broadcast(kOneIn - 1) : broadcast(-1);
+    balance += magnitude > 0.0F ? vote : Ints{};
+  });
+  return sum_lanes(balance) > 0;
+}
+
 // Narrow is the type of a converted input, and `zero` stands for 0 in it.
 // Input i of a word's four has its weight in the byte `byte_of_input...[i]`.
 template <class Narrow, int32_t zero, int... byte_of_input>
@@ -63,15 +90,50 @@ struct Int8Layout {
     store(bit_cast<Floats>(total * zero), strip + kLanes<float>);
   }
 
-  static void convert_row(const float* x, size_t n, float* row) {
-    const float factor = quantizing_factor(largest_magnitude(x, n));
+  static void unpack_strip(const float* strip, size_t depth, float* weights) {
+    const Floats scale = load(strip + depth * kLanes<float>);
+    const Floats largest = largest_with_scale(scale);
+    constexpr int kBytes[] = {byte_of_input...};
+    for (size_t k = 0; k < depth; ++k) {
+      const auto word = bit_cast<Vec<uint32_t>>(load(strip + k * kLanes<float>));
+      for (const int byte : kBytes) {
+        const auto weight = convert<Floats>(bit_cast<Ints>(word << (24 - 8 * byte)) >> 24);
+        store(abs(weight) == kInt8Limit ? flip_sign(largest, weight) : weight * scale, weights);
+        weights += kLanes<float>;
+      }
+    }
+  }
+
+  static size_t scale_index(size_t n) { return (n + kGroup - 1) / kGroup * kParts; }
+
+  template <class Quantized>
+  LANEMATH_INLINE static void write_row(size_t n, float scale, float* row, Quantized quantized) {
     auto* bytes = reinterpret_cast<uint8_t*>(row);
     for_each_vector<float>(n, [=](auto at) {
-      const Ints wide = quantize(at.load(x), broadcast(factor)) ^ zero;
-      const auto narrow = convert<Vec<Narrow, kLanes<float>>>(wide);
+      const auto narrow = convert<Vec<Narrow, kLanes<float>>>(quantized(at) ^ zero);
       __builtin_memcpy(bytes + at.index * sizeof(Narrow), &narrow, sizeof narrow);
     });
-    row[(n + kGroup - 1) / kGroup * kParts] = 1.0F / factor;
+    row[scale_index(n)] = scale;
+  }
+
+  static void convert_row(const float* x, size_t n, float* row) {
+    const float factor = quantizing_factor(largest_magnitude(x, n));
+    write_row(n, 1.0F / factor, row,
+              [=](auto at) { return quantize(at.load(x), broadcast(factor)); });
+  }
+
+  static bool convert_remainder(const float* x, size_t n, const float* row, float* remainder) {
+    const float scale = row[scale_index(n)];
+    if (!is_coarse(x, n, scale)) {
+      return false;
+    }
+    constexpr float kFiner = 2 * kInt8Limit;  // what is lost is at most a half
+    const float factor = quantizing_factor(largest_magnitude(x, n));
+    write_row(n, scale / kFiner, remainder, [=](auto at) {
+      const Floats scaled = at.load(x) * factor;
+      return quantize(scaled - round(scaled), broadcast(kFiner));
+    });
+    return true;
   }
 
   LANEMATH_INLINE static Floats finish(Ints sum, const float* a_end, const float* b_end) {

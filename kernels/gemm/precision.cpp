@@ -13,8 +13,8 @@ void copy_floats(const float* from, size_t n, float* to) {
   __builtin_memcpy(to, from, n * sizeof(float));
 }
 
-void copy_strip(const float* weights, size_t depth, float* strip) {
-  copy_floats(weights, depth * kLanes<float>, strip);
+void copy_strip(const float* from, size_t depth, float* to) {
+  copy_floats(from, depth * kLanes<float>, to);
 }
 
 PrecisionFormat plain_floats(Extensions extensions) {
@@ -23,7 +23,9 @@ PrecisionFormat plain_floats(Extensions extensions) {
           .row_trailer = 0,
           .strip_trailer = 0,
           .pack_strip = copy_strip,
+          .unpack_strip = copy_strip,
           .convert_row = copy_floats,
+          .convert_remainder = nullptr,
           .multiply = table<GemmKernels<float>, kLevel>(extensions).multiply};
 }
 
@@ -34,7 +36,9 @@ PrecisionFormat describe() {
           .row_trailer = Format::kRowTrailer,
           .strip_trailer = Format::kStripTrailer,
           .pack_strip = Format::pack_strip,
+          .unpack_strip = Format::unpack_strip,
           .convert_row = Format::convert_row,
+          .convert_remainder = Format::convert_remainder,
           .multiply = multiply<Format>};
 }
 

@@ -17,8 +17,15 @@ struct PrecisionFormat {
   // Packs a strip from `depth * group` vectors, each holding one input's weights.
   void (*pack_strip)(const float* weights, size_t depth, float* strip);
 
+  // Gives weights that pack to this very strip.
+  void (*unpack_strip)(const float* strip, size_t depth, float* weights);
+
   // Converts n inputs. It writes whole vectors, so the row needs room for whole cache lines.
   void (*convert_row)(const float* x, size_t n, float* row);
+
+  // Converts what `row` lost of x and returns true, unless that was little. Null in a format that
+  // loses the same share of every input.
+  bool (*convert_remainder)(const float* x, size_t n, const float* row, float* remainder);
 
   void (*multiply)(const Product<float>& product);
 };

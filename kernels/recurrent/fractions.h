@@ -40,9 +40,4 @@ LANEMATH_INLINE Fraction tanh_fraction(Floats x) {
   return {flip_sign(mul_add(growth, q + r, r), x), mul_add(growth, q + r, q)};
 }
 
-// gate * a + (1 - gate) * b. In this form a saturated gate passes its side through exactly.
-LANEMATH_INLINE Floats mix(Floats gate, Floats a, Floats b) {
-  return mul_add(gate, a, (1.0F - gate) * b);
-}
-
 }  // namespace lanemath::LANEMATH_LEVEL

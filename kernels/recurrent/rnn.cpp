@@ -3,6 +3,7 @@
 #include "kernels/recurrent/rnn.h"
 
 #include "kernels/loops/map.h"
+#include "kernels/math/mix.h"
 #include "kernels/recurrent/fractions.h"
 
 namespace lanemath {

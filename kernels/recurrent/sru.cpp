@@ -2,6 +2,7 @@
 
 #include "kernels/loops/map.h"
 #include "kernels/math/exp.h"
+#include "kernels/math/mix.h"
 
 namespace lanemath {
 namespace {
@@ -9,48 +10,8 @@ namespace {
 using namespace LANEMATH_LEVEL;
 
 template <class T>
-LANEMATH_INLINE T* run_at(Grid<T> grid, size_t step, size_t row) {
-  return grid.data + step * grid.outer + row * grid.inner;
-}
-
-// gate * a + (1 - gate) * b. In this form a saturated gate passes its side through exactly.
-LANEMATH_INLINE Floats mix(Floats gate, Floats a, Floats b) {
-  return mul_add(gate, a, (1.0F - gate) * b);
-}
-
-template <class At>
-LANEMATH_INLINE Floats load_or_zero(At at, Rows<const float> rows, size_t row) {
-  return rows.data == nullptr ? Floats{} : at.load(rows.data + row * rows.stride);
-}
-
-// The gate does not depend on c, so a vector of cells can stay in a register through all the steps
-// while the processor works on several steps' gates at once.
-void advance_classic(ClassicExtent extent, ClassicStates cells) {
-  for (size_t row = 0; row < extent.rows; ++row) {
-    for_each_vector<float>(extent.width, [&](auto at) {
-      const Floats bias = load_or_zero(at, cells.bias, row);
-      Floats c = load_or_zero(at, cells.before, row);
-      for (size_t t = 0; t < extent.steps; ++t) {
-        float* candidate = run_at(cells.candidate, t, row);
-        c = mix(sigmoid(at.load(run_at(cells.forget, t, row)) + bias), c, at.load(candidate));
-        at.store(c, candidate);
-      }
-      at.store(c, cells.after.data + row * cells.after.stride);
-    });
-  }
-}
-
-void emit_classic(ClassicExtent extent, ClassicOutputs cells) {
-  for (size_t t = 0; t < extent.steps; ++t) {
-    for (size_t row = 0; row < extent.rows; ++row) {
-      for_each_vector<float>(extent.width, [&](auto at) {
-        const Floats reset =
-            sigmoid(at.load(run_at(cells.reset, t, row)) + load_or_zero(at, cells.bias, row));
-        const Floats c = at.load(run_at(cells.state, t, row));
-        at.store(mix(reset, tanh(c), at.load(run_at(cells.skip, t, row))), run_at(cells.h, t, row));
-      });
-    }
-  }
+LANEMATH_INLINE T* units_at(Grid<T> grid, Place place) {
+  return grid.data + place.step * grid.outer + place.row * grid.inner;
 }
 
 // Where a vector of units has its terms, and its weights on c.
@@ -61,10 +22,10 @@ constexpr size_t kSkip = 3 * kLanes<float>;
 constexpr size_t kWeightsOnC = 2 * kLanes<float>;
 
 // Advances one sequence's state. It leaves the new c and the reset gate in place of their terms.
-LANEMATH_INLINE void advance(const ModelCells& cells, size_t t, size_t row) {
-  float* terms = run_at(cells.terms, t, row);
+LANEMATH_INLINE void advance(const SruCells& cells, size_t index) {
+  float* terms = cells.terms.data + index * cells.terms.stride;
   const float* weight_c = cells.weight_c;
-  float* state = cells.c.data + row * cells.c.stride;
+  float* state = cells.c.data + cells.places[index].row * cells.c.stride;
   for (size_t i = 0; i < cells.units; i += kLanes<float>) {
     const Floats before = load(state + i);
     const Floats forget = sigmoid(mul_add(load(weight_c), before, load(terms + kForget)));
@@ -79,10 +40,10 @@ LANEMATH_INLINE void advance(const ModelCells& cells, size_t t, size_t row) {
   }
 }
 
-LANEMATH_INLINE void emit(const ModelCells& cells, size_t t, size_t row) {
-  const float* terms = run_at(cells.terms, t, row);
-  const float* x = cells.skip.data == nullptr ? nullptr : run_at(cells.skip, t, row);
-  float* h = run_at(cells.h, t, row);
+LANEMATH_INLINE void emit(const SruCells& cells, size_t index) {
+  const float* terms = cells.terms.data + index * cells.terms.stride;
+  const float* x = cells.skip.data == nullptr ? nullptr : units_at(cells.skip, cells.places[index]);
+  float* h = units_at(cells.h, cells.places[index]);
   for_each_vector<float>(cells.units, [&](auto at) {
     Floats skip{};
     if (x != nullptr) {
@@ -96,48 +57,18 @@ LANEMATH_INLINE void emit(const ModelCells& cells, size_t t, size_t row) {
   });
 }
 
-// Walks the rows of each step, and the steps in the direction of time.
-struct Cursor {
-  size_t t;
-  size_t row;
-
-  LANEMATH_INLINE bool at_padding(const ModelCells& cells) const {
-    return cells.padding.data != nullptr && cells.padding.data[t * cells.padding.stride + row] != 0;
-  }
-
-  LANEMATH_INLINE void move_on(const ModelCells& cells) {
-    if (++row == cells.rows) {
-      row = 0;
-      t = cells.backwards ? t - 1 : t + 1;
-    }
-  }
-};
-
 // A cell is one long chain of dependent operations, and the processor can hold only a few such
 // chains. So the outputs trail the states by a few rows, which cuts each chain in two and gives
 // the processor other work while a step waits for the one before.
-void run_model(const ModelCells& given) {
+void run(const SruCells& given) {
   constexpr size_t kLag = 2;
-  const ModelCells cells = given;
-  const size_t count = cells.steps * cells.rows;
-  Cursor state{cells.backwards ? cells.steps - 1 : 0, 0};
-  Cursor output = state;
-  for (size_t i = 0; i < count + kLag; ++i) {
-    if (i < count) {
-      if (!state.at_padding(cells)) {
-        advance(cells, state.t, state.row);
-      }
-      state.move_on(cells);
+  const SruCells cells = given;
+  for (size_t i = 0; i < cells.count + kLag; ++i) {
+    if (i < cells.count) {
+      advance(cells, i);
     }
     if (i >= kLag) {
-      if (output.at_padding(cells)) {
-        for_each_vector<float>(cells.units, [&](auto at) {
-          at.store(Floats{}, run_at(cells.h, output.t, output.row));
-        });
-      } else {
-        emit(cells, output.t, output.row);
-      }
-      output.move_on(cells);
+      emit(cells, i - kLag);
     }
   }
 }
@@ -146,7 +77,7 @@ void run_model(const ModelCells& given) {
 
 template <>
 SruKernels table<SruKernels, kLevel>(Extensions /*unused*/) {
-  return {.advance_classic = advance_classic, .emit_classic = emit_classic, .run_model = run_model};
+  return {.run = run};
 }
 
 }  // namespace lanemath

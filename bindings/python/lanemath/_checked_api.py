@@ -41,6 +41,11 @@ ADAM = 3
 ADAMW = 4
 ALL_AXES = -2147483648
 MAX_RANK = 64
+CELL_ANY = 0
+CELL_LSTM = 1
+CELL_GRU = 2
+CELL_RNN = 3
+CELL_SRU = 4
 
 class LinearOptions(Structure):
     _fields_ = (
@@ -107,6 +112,59 @@ class TensorInfo(Structure):
         ("count", c_int64),
     )
 
+class RnnOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefix", c_char_p),
+        ("arguments", c_char_p),
+        ("precision", c_int32),
+        ("cell", c_int32),
+    )
+
+class RnnConfig(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefix", c_char_p),
+        ("assumed", c_char_p),
+        ("input_size", c_int64),
+        ("hidden_size", c_int64),
+        ("proj_size", c_int64),
+        ("h_size", c_int64),
+        ("output_size", c_int64),
+        ("num_layers", c_int64),
+        ("packed_bytes", c_int64),
+        ("precision", c_int32),
+        ("cell", c_int32),
+        ("bias", c_int32),
+        ("batch_first", c_int32),
+        ("bidirectional", c_int32),
+        ("relu", c_int32),
+        ("reverse", c_int32),
+        ("linear_before_reset", c_int32),
+        ("peepholes", c_int32),
+        ("reserved", c_int32),
+    )
+
+class RnnIo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("steps", c_int64),
+        ("batch", c_int64),
+        ("x", c_void_p),
+        ("h0", c_void_p),
+        ("c0", c_void_p),
+        ("mask_pad", c_void_p),
+        ("lengths", c_void_p),
+        ("restart", c_void_p),
+        ("y", c_void_p),
+        ("h", c_void_p),
+        ("c", c_void_p),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_int64),
+        ("realtime", c_int32),
+        ("reserved", c_int32),
+    )
+
 class SruOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -134,6 +192,9 @@ class SruConfig(Structure):
         ("normalize_after", c_int32),
         ("proj_input_to_hidden_first", c_int32),
         ("nn_rnn_compatible_return", c_int32),
+        ("assumed", c_char_p),
+        ("batch_first", c_int32),
+        ("reserved", c_int32),
     )
 
 class SruIo(Structure):
@@ -148,6 +209,10 @@ class SruIo(Structure):
         ("c", c_void_p),
         ("workspace", c_void_p),
         ("workspace_bytes", c_int64),
+        ("lengths", c_void_p),
+        ("restart", c_void_p),
+        ("realtime", c_int32),
+        ("reserved", c_int32),
     )
 
 version = declare("lanemath_version", c_char_p)
@@ -190,6 +255,11 @@ weights_find = declare("lanemath_weights_find", c_int32, c_void_p, c_char_p, POI
 weights_read = declare("lanemath_weights_read", c_int32, c_void_p, c_char_p, c_void_p, c_int64)
 weights_metadata = declare("lanemath_weights_metadata", c_int32, c_void_p, POINTER(c_char_p))
 weights_format = declare("lanemath_weights_format", c_int32, c_void_p, POINTER(c_char_p))
+rnn_create = declare("lanemath_rnn_create", c_int32, c_void_p, POINTER(RnnOptions), POINTER(c_void_p))
+rnn_destroy = declare("lanemath_rnn_destroy", None, c_void_p)
+rnn_get_config = declare("lanemath_rnn_get_config", c_int32, c_void_p, POINTER(RnnConfig))
+rnn_workspace_size = declare("lanemath_rnn_workspace_size", c_int32, c_void_p, c_int64, c_int64, POINTER(c_int64))
+rnn_run = declare("lanemath_rnn_run", c_int32, c_void_p, POINTER(RnnIo))
 sru_create = declare("lanemath_sru_create", c_int32, c_void_p, POINTER(SruOptions), POINTER(c_void_p))
 sru_destroy = declare("lanemath_sru_destroy", None, c_void_p)
 sru_get_config = declare("lanemath_sru_get_config", c_int32, c_void_p, POINTER(SruConfig))
@@ -230,6 +300,10 @@ RETURNING_STATUS = (
     weights_read,
     weights_metadata,
     weights_format,
+    rnn_create,
+    rnn_get_config,
+    rnn_workspace_size,
+    rnn_run,
     sru_create,
     sru_get_config,
     sru_workspace_size,

@@ -42,8 +42,14 @@ public static unsafe class CheckedApi
     public const int LANEMATH_ADAMW = 4;
     public const int LANEMATH_ALL_AXES = -2147483648;
     public const int LANEMATH_MAX_RANK = 64;
+    public const int LANEMATH_CELL_ANY = 0;
+    public const int LANEMATH_CELL_LSTM = 1;
+    public const int LANEMATH_CELL_GRU = 2;
+    public const int LANEMATH_CELL_RNN = 3;
+    public const int LANEMATH_CELL_SRU = 4;
     public struct lanemath_linear { } // opaque
     public struct lanemath_weights { } // opaque
+    public struct lanemath_rnn { } // opaque
     public struct lanemath_sru { } // opaque
 
     public struct lanemath_linear_options
@@ -112,6 +118,59 @@ public static unsafe class CheckedApi
         public long count;
     }
 
+    public struct lanemath_rnn_options
+    {
+        public nuint struct_size;
+        public byte* prefix;
+        public byte* arguments;
+        public int precision;
+        public int cell;
+    }
+
+    public struct lanemath_rnn_config
+    {
+        public nuint struct_size;
+        public byte* prefix;
+        public byte* assumed;
+        public long input_size;
+        public long hidden_size;
+        public long proj_size;
+        public long h_size;
+        public long output_size;
+        public long num_layers;
+        public long packed_bytes;
+        public int precision;
+        public int cell;
+        public int bias;
+        public int batch_first;
+        public int bidirectional;
+        public int relu;
+        public int reverse;
+        public int linear_before_reset;
+        public int peepholes;
+        public int reserved;
+    }
+
+    public struct lanemath_rnn_io
+    {
+        public nuint struct_size;
+        public long steps;
+        public long batch;
+        public float* x;
+        public float* h0;
+        public float* c0;
+        public byte* mask_pad;
+        public long* lengths;
+        public byte* restart;
+        public float* y;
+        public float* h;
+        public float* c;
+        public void* workspace;
+        public long workspace_bytes;
+        public int realtime;
+        public int reserved;
+    }
+
     public struct lanemath_sru_options
     {
         public nuint struct_size;
@@ -139,6 +198,9 @@ public static unsafe class CheckedApi
         public int normalize_after;
         public int proj_input_to_hidden_first;
         public int nn_rnn_compatible_return;
+        public byte* assumed;
+        public int batch_first;
+        public int reserved;
     }
 
     public struct lanemath_sru_io
@@ -153,6 +215,10 @@ public static unsafe class CheckedApi
         public float* c;
         public void* workspace;
         public long workspace_bytes;
+        public long* lengths;
+        public byte* restart;
+        public int realtime;
+        public int reserved;
     }
 
     [DllImport(Library.Name)] public static extern byte* lanemath_version();
@@ -195,6 +261,11 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_weights_read(lanemath_weights* weights, byte* name, float* values, long count);
     [DllImport(Library.Name)] public static extern int lanemath_weights_metadata(lanemath_weights* weights, byte** json);
     [DllImport(Library.Name)] public static extern int lanemath_weights_format(lanemath_weights* weights, byte** format);
+    [DllImport(Library.Name)] public static extern int lanemath_rnn_create(lanemath_weights* weights, lanemath_rnn_options* options, lanemath_rnn** model);
+    [DllImport(Library.Name)] public static extern void lanemath_rnn_destroy(lanemath_rnn* model);
+    [DllImport(Library.Name)] public static extern int lanemath_rnn_get_config(lanemath_rnn* model, lanemath_rnn_config* config);
+    [DllImport(Library.Name)] public static extern int lanemath_rnn_workspace_size(lanemath_rnn* model, long steps, long batch, long* bytes);
+    [DllImport(Library.Name)] public static extern int lanemath_rnn_run(lanemath_rnn* model, lanemath_rnn_io* io);
     [DllImport(Library.Name)] public static extern int lanemath_sru_create(lanemath_weights* weights, lanemath_sru_options* options, lanemath_sru** model);
     [DllImport(Library.Name)] public static extern void lanemath_sru_destroy(lanemath_sru* model);
     [DllImport(Library.Name)] public static extern int lanemath_sru_get_config(lanemath_sru* model, lanemath_sru_config* config);
