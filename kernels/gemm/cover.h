@@ -8,30 +8,50 @@
 namespace lanemath::LANEMATH_LEVEL {
 
 inline constexpr size_t kTileRows = kRegisters == 32 ? 8 : 6;
-inline constexpr size_t kTileStrips = kRegisters == 32 ? 4 : 6;
 static_assert(kTileRowsMultiple % kTileRows == 0);
 
-// A strip takes a register for b and one for each row's sum. Two are left for a and a product.
+// Two multipliers that take four cycles are kept busy by this many independent sums.
+inline constexpr size_t kSumsInFlight = 8;
+
+// How many strips a tile of so many rows takes at the most.
 template <class Format>
 constexpr size_t strips_beside(size_t rows) {
-  // An integer's sum is ready in a cycle or two, so fewer of them keep the multipliers busy.
-  const size_t most = std::is_integral_v<typename Format::Word> ? 2 : kTileStrips;
-  return min(most, (kRegisters - 2) / (rows + 1));
+  // A strip takes a register for b and one for each row's sum. Two are left for a and a product.
+  const size_t fit = (kRegisters - 2) / (rows + 1);
+  if (std::is_integral_v<typename Format::Word>) {
+    return min<size_t>(fit, 2);  // an integer's sum is ready in a cycle or two
+  }
+  constexpr size_t kUsual = kRegisters == 32 ? 4 : 6;
+  return min(fit, max(kUsual, kSumsInFlight / rows));
 }
 
-// Every tile shape that fits the registers, as of_shape[(rows - 1) * kTileStrips + strips - 1].
-template <class Format, class Shapes = std::make_index_sequence<kTileRows * kTileStrips>>
-struct Tiles;
+template <class Format>
+using Tile = decltype(&multiply_tile<Format, 1, 1>);
 
-template <class Format, size_t... shape>
-struct Tiles<Format, std::index_sequence<shape...>> {
-  template <size_t rows, size_t strips>
-  static constexpr auto kTile =
-      multiply_tile<Format, rows, min(strips, strips_beside<Format>(rows))>;
+// The tiles of one height, by their number of strips.
+template <class Format, size_t rows, size_t... index>
+LANEMATH_INLINE const Tile<Format>* tiles_of_height(std::index_sequence<index...> /*widths*/) {
+  static constexpr Tile<Format> kTiles[] = {nullptr, multiply_tile<Format, rows, index + 1>...};
+  return kTiles;
+}
 
-  static constexpr decltype(&multiply_tile<Format, 1, 1>) of_shape[] = {
-      kTile<shape / kTileStrips + 1, shape % kTileStrips + 1>...};
-};
+template <class Format, size_t height = 1>
+LANEMATH_INLINE Tile<Format> tile_of_shape(size_t rows, size_t strips) {
+  if constexpr (height < kTileRows) {
+    if (rows > height) {
+      return tile_of_shape<Format, height + 1>(rows, strips);
+    }
+  }
+  using Widths = std::make_index_sequence<strips_beside<Format>(height)>;
+  return tiles_of_height<Format, height>(Widths{})[strips];
+}
+
+// strips_beside(), without its divisions at run time.
+template <class Format, size_t... index>
+LANEMATH_INLINE size_t widest_tile(size_t rows, std::index_sequence<index...> /*heights*/) {
+  static constexpr size_t kWidest[] = {strips_beside<Format>(1), strips_beside<Format>(index + 1)...};
+  return kWidest[rows];
+}
 
 // The next cut of `left` items, at most `most`. The last two are evened out, since a sliver of a
 // tile has too few sums to keep the multipliers busy.
@@ -51,30 +71,42 @@ LANEMATH_INLINE void prefetch_tile(Rows<const T> tile, size_t rows, size_t strip
   }
 }
 
+// What a tile should ask for while it works. Packed strips are a layer's weights and come from
+// afar, so a panel's first tiles each fetch a strip of the next panel. Otherwise it is the next
+// rows of a that may not be in the cache.
+template <class T>
+LANEMATH_INLINE const T* upcoming_memory(const Product<T>& p, size_t first_strip, size_t strips,
+                                         size_t tile, size_t next_row) {
+  if (p.b.step != kLanes<T>) {
+    return p.a.data + next_row * p.a.outer;
+  }
+  const size_t strip = tile < strips ? first_strip + strips + tile : first_strip;
+  return p.b.data + strip * p.b.stride;
+}
+
 // Takes a panel of strips at a time down all the rows, so that b is read from afar only once.
 template <class Format, class T = typename Format::Word>
 void multiply(const Product<T>& p) {
-  const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
   // Four strips are better taken together by lower tiles than two at a time.
-  const size_t tallest = strip_count == 4 && p.rows >= kTileRowsMultiple ? 6 : kTileRows;
-  const size_t widest = strips_beside<Format>(min(p.rows, tallest));
+  constexpr size_t kRowsBesideFourStrips = 6;
+  // A product that is deeper than this comes back to c after it has left the caches.
+  constexpr size_t kDepthThatEvictsC = 64;
+
+  const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
+  const size_t tallest =
+      strip_count == 4 && p.rows >= kTileRowsMultiple ? kRowsBesideFourStrips : kTileRows;
+  const size_t widest =
+      widest_tile<Format>(min(p.rows, tallest), std::make_index_sequence<kTileRows>{});
   for (size_t strip = 0; strip < strip_count;) {
     const size_t strips = next_cut(strip_count - strip, widest);
+    const size_t column = strip * kLanes<T>;
     for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
       const size_t rows = next_cut(p.rows - row, tallest);
-      // Packed strips are a layer's weights and come from afar, so the first tiles each fetch a
-      // strip of the next panel. Otherwise it is the next rows of a that may not be in the cache.
-      const T* upcoming =
-          p.b.step == kLanes<T>
-              ? p.b.data + (tile < strips ? strip + strips + tile : strip) * p.b.stride
-              : p.a.data + (row + rows) * p.a.outer;
-      // A large product comes back to c after it has left the caches.
-      if (p.addend.data == p.c.data && p.depth > 64) {
-        prefetch_tile<T>({p.c.data + row * p.c.stride + strip * kLanes<T>, p.c.stride}, rows,
-                         strips);
+      if (p.addend.data == p.c.data && p.depth > kDepthThatEvictsC) {
+        prefetch_tile<T>({p.c.data + row * p.c.stride + column, p.c.stride}, rows, strips);
       }
-      Tiles<Format>::of_shape[(rows - 1) * kTileStrips + strips - 1](p, row, strip * kLanes<T>,
-                                                                     upcoming);
+      const T* upcoming = upcoming_memory(p, strip, strips, tile, row + rows);
+      tile_of_shape<Format>(rows, strips)(p, row, column, upcoming);
       row += rows;
     }
     strip += strips;
@@ -82,7 +114,7 @@ void multiply(const Product<T>& p) {
 }
 
 template <class Format, size_t... rows>
-inline constexpr decltype(&multiply_tile<Format, 1, 1>) kNarrowTiles[] = {
+inline constexpr Tile<Format> kNarrowTiles[] = {
     multiply_tile<Format, rows, 1, true>...};
 
 template <class Format, class T = typename Format::Word>
