@@ -3,12 +3,12 @@
 #include <lanemath/sru.h>
 
 #include "capi/arguments.h"
+#include "capi/checked/model_handles.h"
 #include "capi/checked/precision.h"
+#include "capi/checked/recurrent_call.h"
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
-#include "capi/checked/model_handles.h"
-#include "capi/checked/recurrent_call.h"
 
 using namespace lanemath;
 
@@ -47,9 +47,9 @@ lanemath_status lanemath_sru_get_config(const lanemath_sru* model, lanemath_sru_
                   .normalize_after = known.normalize_after,
                   .proj_input_to_hidden_first = known.proj_input_to_hidden_first,
                   .nn_rnn_compatible_return = known.nn_rnn_compatible_return,
-.assumed = known.assumed.c_str(),
-.batch_first = known.batch_first,
-.reserved = 0});
+                  .assumed = known.assumed.c_str(),
+                  .batch_first = known.batch_first,
+                  .reserved = 0});
   });
 }
 

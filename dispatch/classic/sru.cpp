@@ -18,9 +18,9 @@
 #include "dispatch/runtime/sweep.h"
 #include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
+#include "kernels/classic/sru.h"
 #include "kernels/classic/transpose.h"
 #include "kernels/gemm/gemm.h"
-#include "kernels/classic/sru.h"
 
 namespace lanemath {
 namespace {

@@ -29,7 +29,7 @@ void run_linear(const PackedMatrix& matrix, Activation activation, size_t rows, 
         split_by_row ? Range{0, outputs} : member.share_of(outputs, kLineFloats);
     for (const Range chunk : Blocks(my_rows, chunk_rows)) {
       const float* converted = matrix.convert(
- chunk.size(), [&](size_t row) { return x + (chunk.begin + row) * inputs; }, room);
+          chunk.size(), [&](size_t row) { return x + (chunk.begin + row) * inputs; }, room);
       for (const Range block : Blocks(my_columns, kBlockColumns)) {
         float* out = y + chunk.begin * outputs + block.begin;
         matrix.multiply(converted, chunk.size(), block, {out, outputs});

@@ -31,7 +31,8 @@ const PrecisionFormat& format_for(Precision precision, size_t inputs) {
   return kernels<PrecisionKernels>.f32;
 }
 
-// As odd_lines(), for strips, where up to two lines would be a tenth of a narrow level's int8 weights.
+// As odd_lines(), for strips, where up to two lines would be a tenth of a narrow level's int8
+// weights.
 size_t odd_vectors(size_t vectors) { return (vectors | 1) * lanes(); }
 
 std::vector<Column> in_order(size_t outputs, const float* bias) {

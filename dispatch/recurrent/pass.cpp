@@ -54,7 +54,8 @@ void Pass::run() {
   load_state(call_.h.initial, shape_.h, memory_.h);
   load_state(call_.c.initial, shape_.c, memory_.c);
   hand_over_states();
-  const size_t span_steps = shape_.directions == 2 ? std::max<size_t>(call_.steps, 1) : chunk_steps_;
+  const size_t span_steps =
+      shape_.directions == 2 ? std::max<size_t>(call_.steps, 1) : chunk_steps_;
   sweep({0, call_.steps}, span_steps, shape_.reverse, [&](Range span) {
     span_ = span;
     run_layers();

@@ -113,8 +113,9 @@ class Pass {
   template <class Visit>
   void for_each_chunk(size_t direction, const Visit& visit) const {
     const bool backwards = shape_.reverse || direction == 1;
-    sweep({0, span_.size()}, chunk_steps_, backwards,
-          [&](Range steps) { visit(Chunk{steps, list_places(steps, backwards)}); });
+    sweep({0, span_.size()}, chunk_steps_, backwards, [&](Range steps) {
+      visit(Chunk{steps, list_places(steps, backwards)});
+    });
   }
 
   // Converts the chunk's rows of x for a matrix. They last until the next chunk is converted.

@@ -93,8 +93,8 @@ Split best_split(const RecurrentModel& model, const RecurrentCall& call, size_t 
   // With less than this to do between two waits, one more member is not worth its core.
   constexpr double kLeastMicrosecondsEach = 1;
   const Cost cost = model.cost(call.steps, call.batch);
-  const double busy = cost.microseconds / static_cast<double>(cost.waits + 1) /
-                      kLeastMicrosecondsEach;
+  const double busy =
+      cost.microseconds / static_cast<double>(cost.waits + 1) / kLeastMicrosecondsEach;
   for (const size_t wanted : {size_t{2}, std::clamp<size_t>(busy, 2, threads)}) {
     const Split crew = by_unit(model.shape(), wanted);
     const double time = crew_microseconds(model.shape(), cost, crew.members);
@@ -107,7 +107,7 @@ Split best_split(const RecurrentModel& model, const RecurrentCall& call, size_t 
 }
 
 void run_split(const RecurrentModel& model, const RecurrentCall& call, const Layout& layout,
-Team& team, std::byte* workspace) {
+               Team& team, std::byte* workspace) {
   const PassPlan plan{model, call, layout.extent(), next_sweep_is_reversed(&model)};
   const Split split = layout.split();
   team.run(split.threads(), [&](Member member) {

@@ -49,7 +49,8 @@ LANEMATH_INLINE Tile<Format> tile_of_shape(size_t rows, size_t strips) {
 // strips_beside(), without its divisions at run time.
 template <class Format, size_t... index>
 LANEMATH_INLINE size_t widest_tile(size_t rows, std::index_sequence<index...> /*heights*/) {
-  static constexpr size_t kWidest[] = {strips_beside<Format>(1), strips_beside<Format>(index + 1)...};
+  static constexpr size_t kWidest[] = {strips_beside<Format>(1),
+                                       strips_beside<Format>(index + 1)...};
   return kWidest[rows];
 }
 
@@ -114,8 +115,7 @@ void multiply(const Product<T>& p) {
 }
 
 template <class Format, size_t... rows>
-inline constexpr Tile<Format> kNarrowTiles[] = {
-    multiply_tile<Format, rows, 1, true>...};
+inline constexpr Tile<Format> kNarrowTiles[] = {multiply_tile<Format, rows, 1, true>...};
 
 template <class Format, class T = typename Format::Word>
 void multiply_narrow(const Product<T>& p) {

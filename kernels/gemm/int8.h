@@ -37,7 +37,8 @@ inline Floats largest_with_scale(Floats scale) {
   Floats found{};
   for (int32_t distance = -kReach; distance <= kReach; ++distance) {
     const auto candidate = bit_cast<Floats>(guess + distance);
-    found = (1.0F / quantizing_factor(candidate) == scale) & (candidate <= __FLT_MAX__) ? candidate : found;
+    found = (1.0F / quantizing_factor(candidate) == scale) & (candidate <= __FLT_MAX__) ? candidate
+                                                                                        : found;
   }
   return found;
 }

@@ -24,7 +24,7 @@ struct GateStep {
   size_t first_unit;  // the start of a band
   size_t units;
   const StepRow* arrays;
-  Rows<float> from_input;  // W x and its bias, from the first unit's band on; overwritten
+  Rows<float> from_input;        // W x and its bias, from the first unit's band on; overwritten
   Rows<const float> from_state;  // R h and its bias, likewise
   const float* peepholes;        // a row of terms for the gates i, f and o, from unit 0 on
 };

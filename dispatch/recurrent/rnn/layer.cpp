@@ -16,14 +16,14 @@ namespace lanemath {
 class RnnDirectionRun {
  public:
   struct Memory {
-    float* halfway;         // h before its projection, or after its reset; for both directions
-    const float** latest;   // where each sequence's h is
-    StepRow* arrays;        // of this step's sequences
-    float* converted_h;     // likewise
-    float* remainders;      // of the chunk's converted inputs
-    bool* has_remainder;    // likewise
-    float* input_terms;     // of the chunk
-    float* state_terms;     // of one block, in this step
+    float* halfway;        // h before its projection, or after its reset; for both directions
+    const float** latest;  // where each sequence's h is
+    StepRow* arrays;       // of this step's sequences
+    float* converted_h;    // likewise
+    float* remainders;     // of the chunk's converted inputs
+    bool* has_remainder;   // likewise
+    float* input_terms;    // of the chunk
+    float* state_terms;    // of one block, in this step
   };
 
   static Memory take_memory(const RnnModel& model, const PassExtent& extent, Scratch& scratch) {

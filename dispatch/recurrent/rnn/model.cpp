@@ -122,7 +122,8 @@ RnnModel::RnnModel(RnnParameters parameters, Precision precision)
   for (size_t index = 0; index < directions_.size(); ++index) {
     RnnDirection& packed = directions_[index];
     pack_direction(parameters_.directions[index], config(), precision, packed);
-    for (const auto* matrix : {&packed.input, &packed.state, &packed.candidate, &packed.projection}) {
+    for (const auto* matrix :
+         {&packed.input, &packed.state, &packed.candidate, &packed.projection}) {
       if (*matrix) {
         shape_.include(**matrix);
       }
@@ -148,7 +149,8 @@ Cost RnnModel::cost(size_t steps, size_t batch) const {
   }
   double microseconds = 0;
   for (const RnnDirection& direction : directions_) {
-    microseconds += direction.input->microseconds(steps * batch) + static_cast<double>(steps) * step;
+    microseconds +=
+        direction.input->microseconds(steps * batch) + static_cast<double>(steps) * step;
   }
   return {microseconds, directions_.size() * (steps * waits_per_step + 1)};
 }
