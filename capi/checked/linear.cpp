@@ -9,6 +9,7 @@
 #include "capi/arguments.h"
 #include "capi/checked/activation.h"
 #include "capi/checked/precision.h"
+#include "capi/checked/workspace.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
 
@@ -29,6 +30,16 @@ void require_finite(const float* values, size_t count, const char* name) {
   if (bad != values + count) {
     fail(Failure::invalid_argument, name, " is not finite: element ", bad - values, " is ", *bad);
   }
+}
+
+void check_and_run(const lanemath_linear& layer, const LinearCall& call) {
+  const NamedBytes y = checked_array("y", call.y, call.rows, layer.matrix.columns());
+  const NamedBytes x = checked_array("x", call.x, call.rows, layer.matrix.inputs());
+  const NamedBytes workspace{"workspace", call.workspace.data(), call.workspace.size()};
+  require_apart(y, x);
+  require_apart(workspace, x);
+  require_apart(workspace, y);
+  run_linear(layer.matrix, layer.activation, call);
 }
 
 }  // namespace
@@ -72,12 +83,24 @@ lanemath_status lanemath_linear_get_config(const lanemath_linear* layer,
 lanemath_status lanemath_linear_run(const lanemath_linear* layer, int64_t rows, const float* x,
                                     float* y) {
   return guarded(__func__, [&] {
+    check_and_run(dereference(layer, "layer"), {count_of(rows, "rows"), x, y, {}, false});
+  });
+}
+
+lanemath_status lanemath_linear_workspace_size(const lanemath_linear* layer, int64_t rows,
+                                               int64_t* bytes) {
+  return guarded(__func__, [&] {
     const PackedMatrix& matrix = dereference(layer, "layer").matrix;
-    const size_t count = count_of(rows, "rows");
-    require_apart(checked_array("y", y, count, matrix.columns()),
-                  checked_array("x", x, count, matrix.inputs()));
-    if (count > 0) {
-      run_linear(matrix, layer->activation, count, x, y);
-    }
+    dereference(bytes, "bytes") =
+        static_cast<int64_t>(linear_workspace_bytes(matrix, count_of(rows, "rows")));
+  });
+}
+
+lanemath_status lanemath_linear_run_io(const lanemath_linear* layer, const lanemath_linear_io* io) {
+  return guarded(__func__, [&] {
+    const lanemath_linear& linear = dereference(layer, "layer");
+    const lanemath_linear_io call = read_struct(io, "io");
+    check_and_run(linear, {count_of(call.rows, "rows"), call.x, call.y, checked_workspace(call),
+                           call.realtime != 0});
   });
 }

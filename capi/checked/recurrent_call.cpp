@@ -3,6 +3,7 @@
 #include <array>
 
 #include "capi/arguments.h"
+#include "capi/checked/workspace.h"
 #include "dispatch/recurrent/run.h"
 
 namespace lanemath {
@@ -68,11 +69,7 @@ void check_lengths(const lanemath_rnn_io& io) {
 }  // namespace
 
 void check_and_run(const RecurrentModel& model, const lanemath_rnn_io& io, const char* y_name) {
-  require(io.reserved == 0, "io->reserved is ", io.reserved, "; expected 0");
-  require(io.realtime == 0 || io.realtime == 1, "io->realtime is ", io.realtime,
-          "; expected 0 or 1");
-  require(io.realtime == 0 || io.workspace != nullptr,
-          "workspace is null; a realtime call needs one");
+  const std::span<std::byte> workspace = checked_workspace(io);
   const RecurrentCall call{.steps = count_of(io.steps, "steps"),
                            .batch = count_of(io.batch, "batch"),
                            .x = io.x,
@@ -83,14 +80,11 @@ void check_and_run(const RecurrentModel& model, const lanemath_rnn_io& io, const
                            .lengths = io.lengths,
                            .restart = io.restart,
                            .realtime = io.realtime != 0};
-  auto* memory = static_cast<std::byte*>(io.workspace);
-  const NamedBytes workspace =
-      optional_array("workspace", memory, count_of(io.workspace_bytes, "workspace_bytes"));
-  check_arrays(model.shape(), call, workspace, y_name);
+  check_arrays(model.shape(), call, {"workspace", workspace.data(), workspace.size()}, y_name);
   if (io.lengths != nullptr) {
     check_lengths(io);
   }
-  run_model(model, call, {memory, workspace.size});
+  run_model(model, call, workspace);
 }
 
 int64_t checked_workspace_bytes(const RecurrentModel& model, int64_t steps, int64_t batch) {

@@ -194,6 +194,66 @@ TEST_CASE("a row's bits depend on neither the other rows nor the thread count", 
   }
 }
 
+TEST_CASE("a linear layer gives the same bits in a workspace, and in real time", "[linear]") {
+  constexpr std::size_t kInputs = 150;
+  constexpr std::size_t kOutputs = 170;
+  Random random(7);
+  const Floats weight = random.values(kInputs * kOutputs, -1, 1);
+  for (const lanemath_precision precision : kPrecisions) {
+    const Linear layer(kInputs, weight, {}, precision, LANEMATH_TANH);
+    for (const int64_t rows : {0, 1, 5, 110}) {
+      const Floats x = random.values(rows * kInputs, -1, 1);
+      const Floats expected = layer(x);
+      for (const auto& [sized_for, realtime] : {std::pair{1, 0}, {3, 0}, {1, 1}}) {
+        const ScopedThreads at_first(sized_for);
+        int64_t bytes = 0;
+        must_succeed(lanemath_linear_workspace_size(layer.get(), rows, &bytes));
+        // One byte past a cache line is the start that wastes the most.
+        const GuardedArray workspace(std::vector<uint8_t>(bytes + 63, 0xFF));
+        const ScopedThreads later(3);
+        Floats y(expected.size());
+        const lanemath_linear_io io{sizeof io,        rows,  x.data(), y.data(),
+                                    workspace.data(), bytes, realtime, 0};
+        must_succeed(lanemath_linear_run_io(layer.get(), &io));
+        CAPTURE(precision, rows, sized_for, realtime);
+        CHECK(same_bits(y, expected));
+        CHECK(std::count(workspace.data() + bytes, workspace.data() + bytes + 63, 0xFF) == 63);
+      }
+    }
+  }
+}
+
+TEST_CASE("a linear layer refuses a bad workspace or io struct", "[linear]") {
+  const Linear layer(2, {1, 2, 3, 4}, {}, LANEMATH_PRECISION_F32);
+  Floats x{1, 1};
+  Floats y{5, 5};
+  Floats room(64);
+  const lanemath_linear_io good{sizeof good, 1, x.data(), y.data(), room.data(), 256, 1, 0};
+  const auto run_with = [&](auto field, auto value) {
+    lanemath_linear_io io = good;
+    io.*field = value;
+    io.workspace_bytes =
+        io.workspace == x.data() || io.workspace == y.data() ? 8 : io.workspace_bytes;
+    return lanemath_linear_run_io(layer.get(), &io);
+  };
+  using Io = lanemath_linear_io;
+  check_refusal(lanemath_linear_run_io(layer.get(), nullptr), "io is null");
+  check_refusal(run_with(&Io::struct_size, 8U), "struct_size is 8");
+  check_refusal(run_with(&Io::workspace, nullptr), "a realtime call needs one");
+  check_refusal(run_with(&Io::workspace, x.data()), "workspace overlaps x");
+  check_refusal(run_with(&Io::workspace, y.data()), "workspace overlaps y");
+  check_refusal(run_with(&Io::workspace_bytes, -1), "workspace_bytes is -1");
+  check_refusal(run_with(&Io::workspace_bytes, 64), "workspace_bytes is 64; expected at least");
+  check_refusal(run_with(&Io::realtime, 2), "realtime is 2");
+  check_refusal(run_with(&Io::reserved, 1), "reserved is 1");
+  int64_t bytes = 0;
+  check_refusal(lanemath_linear_workspace_size(layer.get(), -1, &bytes), "rows is -1");
+  check_refusal(lanemath_linear_workspace_size(layer.get(), 1, nullptr), "bytes is null");
+  CHECK(y == Floats{5, 5});
+  must_succeed(lanemath_linear_run_io(layer.get(), &good));
+  CHECK(y == Floats{3, 7});
+}
+
 TEST_CASE("a linear layer reports its configuration, and packs tightly", "[linear]") {
   const Floats weight(256 * 512, 1);
   for (const lanemath_precision precision : kPrecisions) {

@@ -64,6 +64,18 @@ class LinearConfig(Structure):
         ("activation", c_int32),
     )
 
+class LinearIo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("rows", c_int64),
+        ("x", c_void_p),
+        ("y", c_void_p),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_int64),
+        ("realtime", c_int32),
+        ("reserved", c_int32),
+    )
+
 class OptimizerOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -237,6 +249,8 @@ linear_create = declare("lanemath_linear_create", c_int32, c_int64, c_int64, c_v
 linear_destroy = declare("lanemath_linear_destroy", None, c_void_p)
 linear_get_config = declare("lanemath_linear_get_config", c_int32, c_void_p, POINTER(LinearConfig))
 linear_run = declare("lanemath_linear_run", c_int32, c_void_p, c_int64, c_void_p, c_void_p)
+linear_workspace_size = declare("lanemath_linear_workspace_size", c_int32, c_void_p, c_int64, POINTER(c_int64))
+linear_run_io = declare("lanemath_linear_run_io", c_int32, c_void_p, POINTER(LinearIo))
 optimizer_defaults = declare("lanemath_optimizer_defaults", c_int32, c_int32, POINTER(OptimizerOptions))
 optimizer_step = declare("lanemath_optimizer_step", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, c_int64, POINTER(Parameter))
 optimizer_step_rows = declare("lanemath_optimizer_step_rows", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, POINTER(Parameter), c_int64, c_int64, c_void_p)
@@ -284,6 +298,8 @@ RETURNING_STATUS = (
     linear_create,
     linear_get_config,
     linear_run,
+    linear_workspace_size,
+    linear_run_io,
     optimizer_defaults,
     optimizer_step,
     optimizer_step_rows,

@@ -69,6 +69,18 @@ public static unsafe class CheckedApi
         public int activation;
     }
 
+    public struct lanemath_linear_io
+    {
+        public nuint struct_size;
+        public long rows;
+        public float* x;
+        public float* y;
+        public void* workspace;
+        public long workspace_bytes;
+        public int realtime;
+        public int reserved;
+    }
+
     public struct lanemath_optimizer_options
     {
         public nuint struct_size;
@@ -243,6 +255,8 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern void lanemath_linear_destroy(lanemath_linear* layer);
     [DllImport(Library.Name)] public static extern int lanemath_linear_get_config(lanemath_linear* layer, lanemath_linear_config* config);
     [DllImport(Library.Name)] public static extern int lanemath_linear_run(lanemath_linear* layer, long rows, float* x, float* y);
+    [DllImport(Library.Name)] public static extern int lanemath_linear_workspace_size(lanemath_linear* layer, long rows, long* bytes);
+    [DllImport(Library.Name)] public static extern int lanemath_linear_run_io(lanemath_linear* layer, lanemath_linear_io* io);
     [DllImport(Library.Name)] public static extern int lanemath_optimizer_defaults(int algorithm, lanemath_optimizer_options* options);
     [DllImport(Library.Name)] public static extern int lanemath_optimizer_step(lanemath_optimizer_options* options, long step, int dtype, long count, lanemath_parameter* parameters);
     [DllImport(Library.Name)] public static extern int lanemath_optimizer_step_rows(lanemath_optimizer_options* options, long step, int dtype, lanemath_parameter* table, long width, long count, long* rows);
