@@ -22,4 +22,5 @@ add_library(lanemath_dispatch STATIC ${sources} os/$<LOWER_CASE:${CMAKE_SYSTEM_N
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
 target_link_libraries(lanemath_dispatch
   PUBLIC lanemath_resolver
-  PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+          $<$<PLATFORM_ID:Windows>:synchronization>)

@@ -117,6 +117,8 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   return done;
 }
 
+const char* const kPathSeparators = "/";
+
 std::string real_path(const std::string& path) { return fs::canonical(path); }
 
 const char* const kOpenBlasName = "libopenblas.so.0";

@@ -46,11 +46,7 @@ class File {
   std::intptr_t handle_;
 };
 
-#ifdef _WIN32
-inline constexpr const char* kPathSeparators = "/\\";
-#else
-inline constexpr const char* kPathSeparators = "/";
-#endif
+extern const char* const kPathSeparators;
 
 // The absolute path of something that exists, with no links or "..", and with '/' between its
 // parts.
