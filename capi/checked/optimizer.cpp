@@ -1,5 +1,6 @@
 #include <lanemath/optimizer.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,7 @@ std::ostream& operator<<(std::ostream& text, Owner owner) {
 }
 
 // Checks the arrays of a parameter whose gradient has `grad_size` elements, and that it writes
-// none of `rows`.
+// none of `rows`. A third array of state is the second half of state[1].
 template <class T>
 StepArrays<T> checked_arrays(const lanemath_parameter& parameter, Owner owner, std::size_t states,
                              std::size_t grad_size, std::span<const int64_t> rows = {}) {
@@ -33,8 +34,8 @@ StepArrays<T> checked_arrays(const lanemath_parameter& parameter, Owner owner, s
       {"grad", parameter.grad, checked_product("a gradient", grad_size, sizeof(T))},
       {"values", parameter.values, bytes},
       {"state[0]", parameter.state[0], bytes},
-      {"state[1]", parameter.state[1], bytes}};
-  for (std::size_t i = 0; i < 2 + states; ++i) {
+      {"state[1]", parameter.state[1], states > 2 ? checked_product("a state", bytes, 2) : bytes}};
+  for (std::size_t i = 0; i < std::min(2 + states, std::size(arrays)); ++i) {
     const auto& [name, data, size] = arrays[i];
     require_array(static_cast<const T*>(data), size, owner, name);
     require(i == 0 || !overlap(data, size, rows.data(), rows.size_bytes()), owner, name,
@@ -44,12 +45,12 @@ StepArrays<T> checked_arrays(const lanemath_parameter& parameter, Owner owner, s
               other.name);
     }
   }
-  const auto state = [&](std::size_t i) {
-    return i < states ? static_cast<T*>(parameter.state[i]) : nullptr;
-  };
+  T* const first = states > 0 ? static_cast<T*>(parameter.state[0]) : nullptr;
+  T* const second = states > 1 ? static_cast<T*>(parameter.state[1]) : nullptr;
+  T* const third = states > 2 ? second + parameter.size : nullptr;
   return {static_cast<T*>(parameter.values),
           static_cast<const T*>(parameter.grad),
-          {state(0), state(1)}};
+          {first, second, third}};
 }
 
 std::size_t size_of(const lanemath_parameter& parameter, Owner owner) {

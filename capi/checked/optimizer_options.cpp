@@ -75,12 +75,17 @@ Hyperparameters checked_options(const lanemath_optimizer_options& options) {
   const Hyperparameters result = {
       .algorithm = algorithm,
       .nesterov = checked(options.nesterov, "nesterov", sgd ? kUpToOne : kUnused) != 0,
+      .amsgrad = checked(options.amsgrad, "amsgrad", adam ? kUpToOne : kUnused) != 0,
+      .maximize = checked(options.maximize, "maximize", kUpToOne) != 0,
       .lr = checked(options.lr, "lr", kFinite),
       .weight_decay = checked(options.weight_decay, "weight_decay", kFinite),
       .eps = checked(options.eps, "eps", sgd ? kUnused : kFinite),
       .momentum = checked(options.momentum, "momentum", sgd ? kFinite : kUnused),
       .dampening = checked(options.dampening, "dampening", sgd ? kUpToOne : kUnused),
       .lr_decay = checked(options.lr_decay, "lr_decay", adagrad ? kFinite : kUnused),
+      .initial_accumulator_value =
+          checked(options.initial_accumulator_value, "initial_accumulator_value",
+                  adagrad ? kFinite : kUnused),
       .rho = checked(options.rho, "rho", adadelta ? kUpToOne : kUnused),
       .beta1 = checked(options.beta1, "beta1", adam ? kBelowOne : kUnused),
       .beta2 = checked(options.beta2, "beta2", adam ? kBelowOne : kUnused)};

@@ -14,12 +14,15 @@ enum class Algorithm { sgd, adagrad, adadelta, adam, adamw };
 struct Hyperparameters {
   Algorithm algorithm;
   bool nesterov;
+  bool amsgrad;
+  bool maximize;
   double lr;
   double weight_decay;
   double eps;
   double momentum;
   double dampening;
   double lr_decay;
+  double initial_accumulator_value;
   double rho;
   double beta1;
   double beta2;

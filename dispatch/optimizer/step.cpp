@@ -19,7 +19,9 @@ void step_part(const UpdateRule<T>& rule, StepArrays<T> arrays, std::size_t firs
                const T* grad) {
   const auto from_first = [=](T* array) { return array == nullptr ? nullptr : array + first; };
   const StepArrays<T> part = {
-      arrays.values + first, grad, {from_first(arrays.state[0]), from_first(arrays.state[1])}};
+      arrays.values + first,
+      grad,
+      {from_first(arrays.state[0]), from_first(arrays.state[1]), from_first(arrays.state[2])}};
   rule.kernel(rule.factors, part, n);
 }
 
@@ -34,9 +36,10 @@ template <class T>
 bool share_memory(std::span<const Parameter<T>> parameters) {
   using Extent = std::pair<std::uintptr_t, std::uintptr_t>;
   std::vector<Extent> extents;
-  extents.reserve(4 * parameters.size());
+  extents.reserve(5 * parameters.size());
   for (const auto& [arrays, size] : parameters) {
-    const T* const starts[] = {arrays.values, arrays.grad, arrays.state[0], arrays.state[1]};
+    const T* const starts[] = {arrays.values, arrays.grad, arrays.state[0], arrays.state[1],
+                               arrays.state[2]};
     for (const T* start : starts) {
       if (start != nullptr && size != 0) {
         const auto begin = reinterpret_cast<std::uintptr_t>(start);
@@ -82,7 +85,7 @@ template <class T>
 void prefetch_row(const StepArrays<T>& table, std::size_t first, std::size_t width) {
   constexpr std::size_t kLine = kCacheLine / sizeof(T);
   const std::size_t n = std::min(width, 8 * kLine);
-  for (const T* array : {table.values, table.state[0], table.state[1]}) {
+  for (const T* array : {table.values, table.state[0], table.state[1], table.state[2]}) {
     if (array != nullptr) {
       for (std::size_t i = 0; i < n; i += kLine) {
         __builtin_prefetch(array + first + i);

@@ -10,9 +10,11 @@ namespace lanemath {
 template <class T>
 struct StepFactors {
   T rate;    // with Adagrad's decay and Adam's bias corrections
+  T sign;    // of the gradient: -1 to maximize
   T l2;      // the gradient gains l2 * value
   T shrink;  // AdamW first multiplies the values by this
   T eps;
+  T least_sum;        // where Adagrad's sums start
   Decay<T> decay[2];  // of each array of the state
 };
 
@@ -21,7 +23,7 @@ template <class T>
 struct StepArrays {
   T* values;
   const T* grad;
-  T* state[2];
+  T* state[3];
 };
 
 template <class T>
@@ -34,6 +36,7 @@ struct OptimizerKernels {
   Step adagrad;
   Step adadelta;
   Step adam;
+  Step amsgrad;
 };
 
 }  // namespace lanemath

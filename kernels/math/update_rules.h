@@ -35,11 +35,16 @@ LANEMATH_INLINE V running_mean_square(Decay<T> decay, V mean, V x) {
   return scale_add(decay.keep, mean, decay.take * x * x);
 }
 
+template <class At, class T, class V>
+LANEMATH_INLINE void store_mean(At at, Decay<T> decay, V mean, T* means) {
+  at.store(abs(mean) < decay.least ? V{} : mean, means);
+}
+
 // Gives the new velocity.
 template <class At, class T, class V>
 LANEMATH_INLINE V momentum_rule(At at, T* velocities, Decay<T> decay, V g) {
   const V velocity = running_mean(decay, at.load(velocities), g);
-  at.store(velocity, velocities);
+  store_mean(at, decay, velocity, velocities);
   return velocity;
 }
 
@@ -58,8 +63,8 @@ LANEMATH_INLINE V adadelta_rule(At at, T* grad_squares, T* step_squares, Decay<T
   const V grad_square = running_mean_square(decay, at.load(grad_squares), g);
   const V step_square = at.load(step_squares);
   const V step = g * sqrt((step_square + eps) / (grad_square + eps));
-  at.store(grad_square, grad_squares);
-  at.store(running_mean_square(decay, step_square, step), step_squares);
+  store_mean(at, decay, grad_square, grad_squares);
+  store_mean(at, decay, running_mean_square(decay, step_square, step), step_squares);
   return step;
 }
 
@@ -75,8 +80,8 @@ LANEMATH_INLINE Moments<V> adam_rule(At at, T* means, T* mean_squares, Decay<T> 
                                      Decay<T> second, V g) {
   const V mean = running_mean(first, at.load(means), g);
   const V mean_square = running_mean_square(second, at.load(mean_squares), g);
-  at.store(mean, means);
-  at.store(mean_square, mean_squares);
+  store_mean(at, first, mean, means);
+  store_mean(at, second, mean_square, mean_squares);
   return {mean, mean_square};
 }
 

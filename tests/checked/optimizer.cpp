@@ -10,7 +10,7 @@ using namespace lanemath::test;
 
 namespace {
 
-// One for each kernel.
+// One for each kernel but AMSGrad's, whose state cannot be cut into parts.
 std::vector<lanemath_optimizer_options> every_rule() {
   std::vector<lanemath_optimizer_options> rules;
   for (const auto algorithm : {LANEMATH_SGD, LANEMATH_SGD, LANEMATH_SGD, LANEMATH_ADAGRAD,
@@ -134,6 +134,75 @@ TEST_CASE("A gradient that is not finite spoils only its own element", "[optimiz
     const float after_infinity = options.algorithm == LANEMATH_SGD ? -kInfinity : kNan;
     require_close(trained.values, std::vector{kNan, kInfinity, after_infinity}, {0, 0});
   }
+}
+
+TEST_CASE("AMSGrad keeps each element's largest mean square, densely and by rows", "[optimizer]") {
+  auto options = defaults_of(LANEMATH_ADAM);
+  options.amsgrad = 1;
+  options.lr = 1;
+  options.eps = options.beta1 = options.beta2 = 0;
+  for (const int n : every_length()) {
+    CAPTURE(n);
+    const auto large = Random(n).values(2 * n, 1, 2);
+    const std::vector<float> small(2 * n, 0.5F);
+    const Trained<float> trained(std::vector<float>(2 * n), kAtEnd, true);
+    step_all<float>(options, 1, {trained.with_grad(large.data())});
+    const auto table = trained.with_grad(small.data());
+    const int64_t row = 1;
+    if (n > 0) {
+      REQUIRE(lanemath_optimizer_step_rows(&options, 2, LANEMATH_FLOAT32, &table, n, 1, &row) ==
+              LANEMATH_OK);
+    }
+    std::vector<double> values(2 * n);
+    std::vector<double> squares(4 * n);
+    for (int i = 0; i < 2 * n; ++i) {
+      squares[2 * n + i] = large[i] * large[i];
+      squares[i] = i < n ? squares[2 * n + i] : 0.25;
+      values[i] = i < n ? -1 : -1 - 0.5 / large[i];
+    }
+    require_close(trained.values, values, {0, 1e-6});
+    require_close(trained.second, squares, {0, 1e-6});
+  }
+}
+
+TEST_CASE("Adagrad's sum starts from its initial value at any step", "[optimizer]") {
+  auto options = defaults_of(LANEMATH_ADAGRAD);
+  options.initial_accumulator_value = 7;
+  const Trained<float> trained({0});
+  const float grad = 3;
+  step_all<float>(options, 5, {trained.with_grad(&grad)});
+  REQUIRE(trained.first[0] == 16);
+  step_all<float>(options, 6, {trained.with_grad(&grad)});
+  REQUIRE(trained.first[0] == 25);
+}
+
+TEST_CASE("Without gradients, the state decays to 0 and not into the denormals", "[optimizer]") {
+  for (auto options : every_rule()) {
+    if (options.algorithm == LANEMATH_ADAGRAD) {
+      continue;  // its sums do not decay
+    }
+    CAPTURE(options.algorithm);
+    options.weight_decay = 0;
+    options.beta2 = options.beta1;
+    const Trained<float> trained(std::vector<float>(19, 1));
+    for (int step = 1; step <= 1000; ++step) {
+      const std::vector<float> grad(19, step == 1 ? -1 : 0);
+      step_all<float>(options, step, {trained.with_grad(grad.data())});
+    }
+    require_close(trained.first, std::vector<float>(19), {0, 0});
+    require_close(trained.second, std::vector<float>(19), {0, 0});
+  }
+}
+
+TEST_CASE("Without eps, Adam keeps a denormal mean square", "[optimizer]") {
+  auto options = defaults_of(LANEMATH_ADAM);
+  options.eps = 0;
+  const Trained<float> trained({0});
+  const float grad = 1e-18F;
+  for (int step = 1; step <= 10; ++step) {
+    step_all<float>(options, step, {trained.with_grad(&grad)});
+  }
+  require_close(trained.values, std::vector{-10 * options.lr}, {0, 1e-4});
 }
 
 TEST_CASE("State that an algorithm lacks may be null", "[optimizer]") {

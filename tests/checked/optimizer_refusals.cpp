@@ -66,6 +66,13 @@ TEST_CASE("The optimizers refuse bad options", "[optimizer]") {
     call.options = defaults_of(LANEMATH_SGD);
     call.options.nesterov = 1;
   });
+  both_refuse("maximize is 2", [](StepCall& call) { call.options.maximize = 2; });
+  both_refuse("initial_accumulator_value is 1; expected 0, since",
+              [](StepCall& call) { call.options.initial_accumulator_value = 1; });
+  both_refuse("amsgrad is 1; expected 0, since", [](StepCall& call) {
+    call.options = defaults_of(LANEMATH_ADADELTA);
+    call.options.amsgrad = 1;
+  });
   both_refuse("step is 0", [](StepCall& call) { call.step = 0; });
   both_refuse("dtype is 4", [](StepCall& call) { call.dtype = LANEMATH_INT32; });
 }

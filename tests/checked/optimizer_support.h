@@ -22,13 +22,14 @@ inline lanemath_optimizer_options defaults_of(lanemath_algorithm algorithm) {
   return options;
 }
 
-// A parameter's values and its state, which starts as zeros.
+// A parameter's values and its state, which starts as zeros. `second` has room for AMSGrad's maxima
+// if the options ask for them.
 template <class T>
 struct Trained {
-  explicit Trained(const std::vector<T>& start, Placement placement = kAtEnd)
+  explicit Trained(const std::vector<T>& start, Placement placement = kAtEnd, bool amsgrad = false)
       : values(start, placement),
         first(std::vector<T>(start.size()), placement),
-        second(std::vector<T>(start.size()), placement) {}
+        second(std::vector<T>(start.size() * (amsgrad ? 2 : 1)), placement) {}
 
   [[nodiscard]] lanemath_parameter with_grad(const T* grad) const {
     return {

@@ -33,18 +33,23 @@ lanemath_optimizer_options parse_options(const std::string& line) {
   std::string word;
   words >> word;
   auto options = defaults_of(algorithms.at(word));
-  const std::map<std::string, double*> fields = {{"lr", &options.lr},
-                                                 {"weight_decay", &options.weight_decay},
-                                                 {"eps", &options.eps},
-                                                 {"momentum", &options.momentum},
-                                                 {"dampening", &options.dampening},
-                                                 {"lr_decay", &options.lr_decay},
-                                                 {"rho", &options.rho},
-                                                 {"beta1", &options.beta1},
-                                                 {"beta2", &options.beta2}};
+  const std::map<std::string, double*> fields = {
+      {"lr", &options.lr},
+      {"weight_decay", &options.weight_decay},
+      {"eps", &options.eps},
+      {"momentum", &options.momentum},
+      {"dampening", &options.dampening},
+      {"lr_decay", &options.lr_decay},
+      {"rho", &options.rho},
+      {"beta1", &options.beta1},
+      {"beta2", &options.beta2},
+      {"initial_accumulator_value", &options.initial_accumulator_value}};
+  const std::map<std::string, int32_t*> flags = {{"nesterov", &options.nesterov},
+                                                 {"amsgrad", &options.amsgrad},
+                                                 {"maximize", &options.maximize}};
   while (words >> word) {
-    if (word == "nesterov") {
-      words >> options.nesterov;
+    if (flags.contains(word)) {
+      words >> *flags.at(word);
     } else {
       words >> *fields.at(word);
     }
@@ -52,8 +57,8 @@ lanemath_optimizer_options parse_options(const std::string& line) {
   return options;
 }
 
-std::vector<double> read_array(std::istream& file) {
-  std::vector<double> array(kSize);
+std::vector<double> read_array(std::istream& file, int size = kSize) {
+  std::vector<double> array(size);
   for (double& value : array) {
     file >> value;
   }
@@ -69,15 +74,15 @@ void replay(double relative) {
   for (; std::getline(file >> std::ws, line); ++cases) {
     CAPTURE(line, sizeof(T));
     const auto options = parse_options(line);
-    const Trained<T> trained(pattern<T>(0));
+    const Trained<T> trained(pattern<T>(0), kAtEnd, true);
     for (int step = 1; step <= kSteps; ++step) {
       step_all<T>(options, step, {trained.with_grad(pattern<T>(step).data())});
     }
     require_close(trained.values, read_array(file), {0, relative});
     require_close(trained.first, read_array(file), {0, relative});
-    require_close(trained.second, read_array(file), {0, relative});
+    require_close(trained.second, read_array(file, 2 * kSize), {0, relative});
   }
-  REQUIRE(cases == 12);
+  REQUIRE(cases == 17);
 }
 
 }  // namespace

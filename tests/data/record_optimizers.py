@@ -2,8 +2,8 @@
 
     python tests/data/record_optimizers.py > tests/data/optimizers.txt
 
-A case is four lines: the algorithm with the arguments that differ from its defaults, and then its
-values and its two arrays of state (zeros where it has none), all computed in double.
+A case is five lines: the algorithm with the arguments that differ from its defaults, and then its
+values and its three arrays of state (zeros where it has none), all computed in double.
 """
 
 import torch
@@ -15,8 +15,8 @@ STATE = {
     "SGD": ["momentum_buffer"],
     "Adagrad": ["sum"],
     "Adadelta": ["square_avg", "acc_delta"],
-    "Adam": ["exp_avg", "exp_avg_sq"],
-    "AdamW": ["exp_avg", "exp_avg_sq"],
+    "Adam": ["exp_avg", "exp_avg_sq", "max_exp_avg_sq"],
+    "AdamW": ["exp_avg", "exp_avg_sq", "max_exp_avg_sq"],
 }
 
 CASES: list[tuple[str, dict[str, float]]] = [
@@ -28,6 +28,11 @@ CASES: list[tuple[str, dict[str, float]]] = [
     ("Adadelta", {"lr": 0.5, "rho": 0.95, "weight_decay": 0.02, "eps": 1e-4}),
     ("Adam", {"lr": 0.01, "beta1": 0.8, "beta2": 0.95, "weight_decay": 0.1, "eps": 1e-3}),
     ("AdamW", {"lr": 0.02, "beta1": 0.5, "beta2": 0.99, "weight_decay": 0.2, "eps": 1e-5}),
+    ("SGD", {"lr": 0.02, "momentum": 0.8, "weight_decay": 0.05, "maximize": 1}),
+    ("Adagrad", {"initial_accumulator_value": 0.01, "weight_decay": 0.03, "maximize": 1}),
+    ("Adadelta", {"weight_decay": 0.02, "maximize": 1}),
+    ("Adam", {"beta1": 0.9, "beta2": 0.8, "weight_decay": 0.1, "amsgrad": 1}),
+    ("AdamW", {"beta1": 0.9, "beta2": 0.9, "amsgrad": 1, "maximize": 1}),
 ]
 
 
@@ -48,7 +53,7 @@ def train(algorithm: str, options: dict[str, float]) -> list[torch.Tensor]:
         optimizer.step()
     state = optimizer.state[values]
     arrays = [values, *(state[name] for name in STATE[algorithm] if name in state)]
-    return arrays + [torch.zeros(SIZE)] * (3 - len(arrays))
+    return arrays + [torch.zeros(SIZE)] * (4 - len(arrays))
 
 
 def main() -> None:

@@ -50,12 +50,21 @@ public sealed unsafe class Optimizer
     /// <summary>Whether SGD's momentum is Nesterov's, which allows no dampening.</summary>
     public bool Nesterov { get => _options.nesterov != 0; set => _options.nesterov = value ? 1 : 0; }
 
+    /// <summary>Whether Adam divides by the largest average so far. Then state1 is twice as long, and holds those in its second half.</summary>
+    public bool AmsGrad { get => _options.amsgrad != 0; set => _options.amsgrad = value ? 1 : 0; }
+
+    /// <summary>Whether the steps follow the gradient uphill.</summary>
+    public bool Maximize { get => _options.maximize != 0; set => _options.maximize = value ? 1 : 0; }
+
+    /// <summary>Where Adagrad's sums start. The state still starts as zeros.</summary>
+    public double InitialAccumulatorValue { get => _options.initial_accumulator_value; set => _options.initial_accumulator_value = value; }
+
     /// <summary>Updates the values and their state in one pass. No span may overlap another.</summary>
     /// <param name="step">The step's number, counted from 1.</param>
     /// <param name="gradient">As long as the values.</param>
     /// <param name="values">What is trained.</param>
     /// <param name="state0">The algorithm's first array, if it has one: as long as the values, and zeros before step 1.</param>
-    /// <param name="state1">Its second, likewise.</param>
+    /// <param name="state1">Its second, likewise; twice as long with <see cref="AmsGrad"/>.</param>
     public void Step(
         long step, ReadOnlySpan<float> gradient, Span<float> values, Span<float> state0 = default, Span<float> state1 = default) =>
         Update(step, width: null, rows: default, gradient, values, state0, state1);
@@ -72,7 +81,7 @@ public sealed unsafe class Optimizer
     /// <param name="gradient">[rows.Length][width].</param>
     /// <param name="values">The whole table.</param>
     /// <param name="state0">The algorithm's first array, if it has one: as long as the table, and zeros before step 1.</param>
-    /// <param name="state1">Its second, likewise.</param>
+    /// <param name="state1">Its second, likewise; twice as long with <see cref="AmsGrad"/>.</param>
     public void StepRows(
         long step, int width, ReadOnlySpan<long> rows, ReadOnlySpan<float> gradient,
         Span<float> values, Span<float> state0 = default, Span<float> state1 = default) =>
@@ -92,9 +101,9 @@ public sealed unsafe class Optimizer
         Require.Length(gradient, (long)rows.Length * width ?? values.Length);
         // An empty span pins as null, which the library refuses if the algorithm needs that array.
         Require.LengthOrEmpty<T>(state0, values.Length);
-        Require.LengthOrEmpty<T>(state1, values.Length);
-
         lanemath_optimizer_options options = _options;
+        Require.LengthOrEmpty<T>(state1, (options.amsgrad != 0 ? 2L : 1L) * values.Length);
+
         fixed (T* pg = gradient, pv = values, p0 = state0, p1 = state1)
         fixed (long* pr = rows)
         {

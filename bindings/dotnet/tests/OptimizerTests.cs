@@ -21,6 +21,20 @@ internal static class OptimizerTests
         Steps(new(OptimizerAlgorithm.AdamW) { LearningRate = 0.1, Beta1 = 0.5, Beta2 = 0.8 }, (w, g) => (0.999 * w) - Adam(g));
     }
 
+    public static void MaximizeAndTheInitialAccumulator() =>
+        Steps(new(OptimizerAlgorithm.Adagrad) { Maximize = true, InitialAccumulatorValue = 3, Epsilon = 0 },
+            (w, g) => w + (0.01 * g / Math.Sqrt(3 + (g * g))));
+
+    public static void AmsGradDividesByTheLargestAverage()
+    {
+        var adam = new Optimizer(OptimizerAlgorithm.Adam) { AmsGrad = true, LearningRate = 1, Beta1 = 0, Beta2 = 0, Epsilon = 0 };
+        float[] w = new float[2], m = new float[2], v = [0, 0, 16, 1];
+        Refused("state1 has 2 elements; expected 4", () => adam.Step(1, [2, 2], w, m, new float[2]));
+        adam.Step(1, [2, 2], w, m, v);
+        Same([-0.5f, -1], w);
+        Same([4, 4, 16, 4], v);
+    }
+
     public static void Rows()
     {
         var sgd = new Optimizer(OptimizerAlgorithm.Sgd) { LearningRate = 1 };

@@ -16,10 +16,12 @@ class SGD(Optimizer):
         dampening: float = 0,
         weight_decay: float = 0,
         nesterov: bool = False,
+        *,
+        maximize: bool = False,
     ) -> None:
         options = {"momentum": momentum, "dampening": dampening, "nesterov": bool(nesterov)}
         states = 1 if momentum else 0
-        super().__init__(params, "sgd", states, lr=lr, weight_decay=weight_decay, **options)
+        super().__init__(params, "sgd", states, **_common(lr, weight_decay, maximize), **options)
 
 
 @public
@@ -32,12 +34,17 @@ class Adagrad(Optimizer):
         lr: float = 1e-2,
         lr_decay: float = 0,
         weight_decay: float = 0,
-        *,
+        initial_accumulator_value: float = 0,
         eps: float = 1e-10,
+        *,
+        maximize: bool = False,
     ) -> None:
-        super().__init__(
-            params, "adagrad", 1, lr=lr, lr_decay=lr_decay, weight_decay=weight_decay, eps=eps
-        )
+        options = {
+            "lr_decay": lr_decay,
+            "initial_accumulator_value": initial_accumulator_value,
+            "eps": eps,
+        }
+        super().__init__(params, "adagrad", 1, **_common(lr, weight_decay, maximize), **options)
 
 
 @public
@@ -51,8 +58,11 @@ class Adadelta(Optimizer):
         rho: float = 0.9,
         eps: float = 1e-6,
         weight_decay: float = 0,
+        *,
+        maximize: bool = False,
     ) -> None:
-        super().__init__(params, "adadelta", 2, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay)
+        options = {"rho": rho, "eps": eps}
+        super().__init__(params, "adadelta", 2, **_common(lr, weight_decay, maximize), **options)
 
 
 @public
@@ -66,8 +76,12 @@ class Adam(Optimizer):
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
     ) -> None:
-        super().__init__(params, "adam", 2, **_adam_options(lr, betas, eps, weight_decay))
+        options = _adam_options(betas, eps, amsgrad)
+        super().__init__(params, "adam", 2, **_common(lr, weight_decay, maximize), **options)
 
 
 @public
@@ -81,12 +95,18 @@ class AdamW(Optimizer):
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 1e-2,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
     ) -> None:
-        super().__init__(params, "adamw", 2, **_adam_options(lr, betas, eps, weight_decay))
+        options = _adam_options(betas, eps, amsgrad)
+        super().__init__(params, "adamw", 2, **_common(lr, weight_decay, maximize), **options)
 
 
-def _adam_options(
-    lr: float, betas: tuple[float, float], eps: float, weight_decay: float
-) -> dict[str, float]:
+def _common(lr: float, weight_decay: float, maximize: bool) -> dict[str, float]:
+    return {"lr": lr, "weight_decay": weight_decay, "maximize": bool(maximize)}
+
+
+def _adam_options(betas: tuple[float, float], eps: float, amsgrad: bool) -> dict[str, float]:
     beta1, beta2 = betas
-    return {"lr": lr, "beta1": beta1, "beta2": beta2, "eps": eps, "weight_decay": weight_decay}
+    return {"beta1": beta1, "beta2": beta2, "eps": eps, "amsgrad": bool(amsgrad)}

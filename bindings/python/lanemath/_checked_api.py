@@ -90,6 +90,9 @@ class OptimizerOptions(Structure):
         ("rho", c_double),
         ("beta1", c_double),
         ("beta2", c_double),
+        ("amsgrad", c_int32),
+        ("maximize", c_int32),
+        ("initial_accumulator_value", c_double),
     )
 
 class Parameter(Structure):

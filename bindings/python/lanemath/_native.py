@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from . import _checked_api as api
 from ._checked_api import *  # noqa: F403
+from ._library import declare
 
 Precision = Literal["f32", "bf16", "int8"]
 Activation = Literal["identity", "relu", "sigmoid", "tanh", "softplus"]
@@ -43,11 +44,16 @@ def own(create: Any, destroy: Any, *arguments: object) -> c_void_p:
     return handle
 
 
-def _raise_on_failure(status: int, _function: object, _arguments: object) -> None:
+def raise_on_failure(status: int, _function: object = None, _arguments: object = None) -> None:
     if status:
         _, _, cause = api.last_error().decode(errors="replace").partition(": ")
         raise ERRORS.get(status, RuntimeError)(cause)
 
 
+def unchecked(function: Any) -> Any:
+    """A twin of `function` that returns its status, and so runs no Python code."""
+    return declare(function.__name__, function.restype, *function.argtypes)
+
+
 for _function in api.RETURNING_STATUS:
-    _function.errcheck = _raise_on_failure
+    _function.errcheck = raise_on_failure

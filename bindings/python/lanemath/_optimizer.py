@@ -2,10 +2,10 @@
 
 import operator
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from ctypes import sizeof
-from itertools import pairwise
+from itertools import compress, pairwise, starmap, tee
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,9 @@ from ._pickling import State, public, require_known_format, versioned
 
 Params = Iterable[NDArray[Any]]
 
+_STEP = _native.unchecked(_native.optimizer_step)
+_STEP_ROWS = _native.unchecked(_native.optimizer_step_rows)
+
 
 @public
 class Optimizer:
@@ -41,7 +44,10 @@ class Optimizer:
         self._adopt(params)
         self._configure(algorithm, options)
         self._states = [[np.zeros(p.shape, p.dtype) for _ in range(states)] for p in self._params]
-        self._steps = [0] * len(self._params)
+        if options.get("amsgrad"):  # the maxima follow exp_avg_sq
+            for param, arrays in zip(self._params, self._states, strict=True):
+                arrays[1] = np.zeros((2, *param.shape), param.dtype)
+        self._steps = dict.fromkeys(range(len(self._params)), 0)
 
     @property
     def params(self) -> tuple[NDArray[Any], ...]:
@@ -69,11 +75,12 @@ class Optimizer:
                 grad = self._gradient(index, grad, f"grads[{index}]", param.shape)
                 groups[self._steps[index] + 1, DTYPE_CODES[param.dtype]][index] = grad
 
+        calls, counts = [], []
         for (step, dtype), group in groups.items():
             listed = (_native.Parameter * len(group))(*map(self._describe, group, group.values()))
-            _native.optimizer_step(self._native_options, step, dtype, len(group), listed)
-            for index in group:
-                self._steps[index] = step
+            calls.append((self._native_options, step, dtype, len(group), listed))
+            counts.append(dict.fromkeys(group, step))
+        self._call_and_count(_STEP, calls, counts)
 
     def step_rows(self, rows: ArrayLike, grad: ArrayLike, index: int = 0) -> None:
         """Takes a step for chosen rows of `params[index]`, such as an embedding table.
@@ -82,6 +89,7 @@ class Optimizer:
         The other rows and their state stay as they are.
         """
         table = self._params[operator.index(index)]
+        index = operator.index(index) % len(self._params)
         if table.ndim == 0 or table.size == 0:
             raise ValueError(f"params[{index}] has shape {table.shape}; expected a table of rows")
         rows = real(rows, "rows")
@@ -89,16 +97,17 @@ class Optimizer:
             raise TypeError(f"rows has dtype {rows.dtype}; expected integers")
         rows = rows.astype(np.int64, order="C")
         grad = self._gradient(index, grad, "grad", rows.shape + table.shape[1:])
-        _native.optimizer_step_rows(
+        step = self._steps[index] + 1
+        call = (
             self._native_options,
-            self._steps[index] + 1,
+            step,
             DTYPE_CODES[table.dtype],
             self._describe(index, grad),
             table.size // len(table),
             rows.size,
             address(rows),
         )
-        self._steps[index] += 1
+        self._call_and_count(_STEP_ROWS, [call], [{index: step}])
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value}" for name, value in self._options.items())
@@ -110,7 +119,7 @@ class Optimizer:
             options=self._options,
             params=self._params,
             states=self._states,
-            steps=self._steps,
+            steps=list(self._steps.values()),
         )
 
     def __setstate__(self, state: State) -> None:
@@ -123,7 +132,21 @@ class Optimizer:
         self._adopt(writable(state["params"]))
         self._configure(state["algorithm"], state["options"])
         self._states = [writable(arrays) for arrays in state["states"]]
-        self._steps = state["steps"]
+        self._steps = dict(enumerate(state["steps"]))
+
+    def _call_and_count(
+        self, function: Any, calls: Iterable[tuple[Any, ...]], counts: list[dict[int, int]]
+    ) -> None:
+        """Makes the calls, and records the new step counts of each that succeeds.
+
+        Python runs signal handlers between bytecodes, and built-in iterators run none. So Ctrl-C
+        arrives before the whole step or after it, and never parts an update from its count.
+        """
+        statuses, saved = tee(starmap(function, calls))
+        succeeded = compress(counts, map(operator.not_, statuses))
+        deque(map(self._steps.update, succeeded), maxlen=0)
+        for status in saved:
+            _native.raise_on_failure(status)
 
     def _adopt(self, params: Params) -> None:
         self._params = tuple(params)

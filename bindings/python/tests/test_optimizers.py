@@ -1,3 +1,6 @@
+import copy
+import signal
+
 import numpy as np
 import pytest
 from support import (
@@ -27,9 +30,9 @@ def nesterov(w, g, state, _step):
     return w - 0.05 * (g + 0.8 * state[0])
 
 
-def adagrad(w, g, state, step):
+def adagrad(w, g, state, step, start=0):
     g = g + 0.1 * w
-    state[0] += g**2
+    state[0] += g**2 + (start if step == 1 else 0)
     return w - 0.05 / (1 + (step - 1) * 0.2) * g / (np.sqrt(state[0]) + 0.01)
 
 
@@ -43,8 +46,15 @@ def adadelta(w, g, state, _step):
 
 def adam(w, g, state, step, decay=0.1):
     g = g + decay * w
-    state[:] = 0.6 * state[0] + 0.4 * g, 0.8 * state[1] + 0.2 * g**2
+    state[:2] = 0.6 * state[0] + 0.4 * g, 0.8 * state[1] + 0.2 * g**2
     return w - 0.05 * state[0] / (1 - 0.6**step) / (np.sqrt(state[1] / (1 - 0.8**step)) + 0.01)
+
+
+def amsgrad_uphill(w, g, state, step):
+    g = -g + 0.1 * w
+    state[:2] = 0.6 * state[0] + 0.4 * g, 0.8 * state[1] + 0.2 * g**2
+    state[2] = np.maximum(state[2], state[1])
+    return w - 0.05 * state[0] / (1 - 0.6**step) / (np.sqrt(state[2] / (1 - 0.8**step)) + 0.01)
 
 
 def adamw(w, g, state, step):
@@ -61,12 +71,29 @@ def adamw(w, g, state, step):
         (Adadelta, {"rho": 0.7, "eps": 0.01, "weight_decay": 0.1}, adadelta),
         (Adam, {"betas": (0.6, 0.8), "eps": 0.01, "weight_decay": 0.1}, adam),
         (AdamW, {"betas": (0.6, 0.8), "eps": 0.01, "weight_decay": 0.1}, adamw),
+        (SGD, {"maximize": True}, lambda w, g, *_: w + 0.05 * g),
+        (
+            Adagrad,
+            {"lr_decay": 0.2, "eps": 0.01, "weight_decay": 0.1, "initial_accumulator_value": 0.5},
+            lambda *arguments: adagrad(*arguments, start=0.5),
+        ),
+        (
+            Adam,
+            {
+                "betas": (0.6, 0.8),
+                "eps": 0.01,
+                "weight_decay": 0.1,
+                "amsgrad": True,
+                "maximize": True,
+            },
+            amsgrad_uphill,
+        ),
     ],
 )
 def test_follows_its_rule(kind, options, rule):
     params = [random(4, 3), random(9, dtype=np.float64), random(), random(0), random(33)]
     want = [param.astype(float) for param in params]
-    states = [np.zeros((2, *param.shape)) for param in params]
+    states = [np.zeros((3, *param.shape)) for param in params]
     steps = [0] * len(params)
     optimizer = kind(iter(params), lr=0.05, **options)
     for seed in range(1, 6):
@@ -144,6 +171,40 @@ def test_a_refused_step_changes_nothing():
         optimizer.step([G, G])
     optimizer.step([G, None])
     assert_close(a, W - np.sign(G))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+@pytest.mark.parametrize("by_rows", [False, True])
+def test_an_interrupted_step_is_whole_or_absent(by_rows):
+    # Each step takes 1 from every value. The two types need a call each.
+    params = [np.zeros((300, 100), dtype) for dtype in (np.float32, np.float64)[: 2 - by_rows]]
+    grads = [np.ones_like(param) for param in params]
+    optimizer = SGD(params, lr=1)
+
+    def train_until_interrupted(seconds):
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        while True:
+            optimizer.step_rows(range(300), *grads) if by_rows else optimizer.step(grads)
+
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for attempt in range(100):
+            with pytest.raises(KeyboardInterrupt):
+                train_until_interrupted(1e-4 + 1e-5 * attempt)
+            steps = optimizer.__getstate__()["steps"]
+            assert [-param[-1, -1] for param in params] == steps == [steps[0]] * len(params)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+
+
+def test_a_copy_goes_on_with_its_maxima():
+    optimizer = AdamW([W.copy()], betas=(0.5, 0.5), amsgrad=True, maximize=True)
+    optimizer.step([10 * G])
+    optimizer.step([G])
+    clone = copy.deepcopy(optimizer)
+    for either in (optimizer, clone):
+        either.step_rows([3, 0], G[:2], index=-1)
+    assert_same(clone.params[0], optimizer.params[0])
 
 
 def test_chosen_rows():

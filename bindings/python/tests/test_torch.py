@@ -23,11 +23,22 @@ def test_tensors_as_weights_and_inputs(dtype):
     assert_same(run(tensor), run(rounded))
 
 
-@pytest.mark.parametrize("name", ["SGD", "Adagrad", "Adadelta", "Adam", "AdamW"])
-def test_optimizers_agree(name):
+@pytest.mark.parametrize("common", [{}, {"maximize": True, "weight_decay": 0.1}])
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        *((name, {}) for name in ["SGD", "Adagrad", "Adadelta", "Adam", "AdamW"]),
+        ("SGD", {"momentum": 0.9}),
+        ("Adagrad", {"initial_accumulator_value": 0.3}),
+        ("Adam", {"betas": (0.5, 0.6), "amsgrad": True}),
+        ("AdamW", {"betas": (0.5, 0.6), "amsgrad": True}),
+    ],
+)
+def test_optimizers_agree(name, arguments, common):
     w = random(50, dtype=np.float64)
     theirs = torch.tensor(w)
-    ours, reference = getattr(lanemath, name)([w]), getattr(torch.optim, name)([theirs])
+    ours = getattr(lanemath, name)([w], **arguments, **common)
+    reference = getattr(torch.optim, name)([theirs], **arguments, **common)
     for seed in range(20):
         theirs.grad = torch.from_numpy(random(50, dtype=np.float64, seed=seed))
         ours.step([theirs.grad])

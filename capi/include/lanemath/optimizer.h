@@ -15,7 +15,7 @@ enum {
   LANEMATH_SGD = 0,      /* momentum_buffer, or none if momentum is 0 */
   LANEMATH_ADAGRAD = 1,  /* sum */
   LANEMATH_ADADELTA = 2, /* square_avg, acc_delta */
-  LANEMATH_ADAM = 3,     /* exp_avg, exp_avg_sq */
+  LANEMATH_ADAM = 3,     /* exp_avg, exp_avg_sq; with amsgrad, max_exp_avg_sq follows the latter */
   LANEMATH_ADAMW = 4     /* the same */
 };
 
@@ -27,13 +27,16 @@ typedef struct lanemath_optimizer_options {
   int32_t nesterov; /* SGD: 0 or 1; 1 needs momentum and no dampening */
   double lr;
   double weight_decay;
-  double eps;       /* all but SGD */
-  double momentum;  /* SGD */
-  double dampening; /* SGD: at most 1 */
-  double lr_decay;  /* Adagrad */
-  double rho;       /* Adadelta: at most 1 */
-  double beta1;     /* Adam and AdamW: below 1 */
-  double beta2;     /* the same */
+  double eps;                       /* all but SGD */
+  double momentum;                  /* SGD */
+  double dampening;                 /* SGD: at most 1 */
+  double lr_decay;                  /* Adagrad */
+  double rho;                       /* Adadelta: at most 1 */
+  double beta1;                     /* Adam and AdamW: below 1 */
+  double beta2;                     /* the same */
+  int32_t amsgrad;                  /* the same: 0 or 1; with 1, state[1] is twice as long */
+  int32_t maximize;                 /* 0 or 1 */
+  double initial_accumulator_value; /* Adagrad: a `sum` below this, such as 0, starts from it */
 } lanemath_optimizer_options;
 
 /* One dense tensor to train. Its arrays must not overlap each other. */

@@ -95,6 +95,9 @@ public static unsafe class CheckedApi
         public double rho;
         public double beta1;
         public double beta2;
+        public int amsgrad;
+        public int maximize;
+        public double initial_accumulator_value;
     }
 
     public struct lanemath_parameter
