@@ -2,6 +2,7 @@
 
 #include "capi/arguments.h"
 #include "capi/guard.h"
+#include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/memory.h"
 
 using namespace lanemath;
@@ -21,6 +22,7 @@ lanemath_status lanemath_activate(lanemath_activation activation, int64_t n, con
     require_array(x, count, "x");
     require_array(y, count, "y");
     require(x == y || !overlap(x, bytes, y, bytes), "y overlaps x without being the same array");
+    const RoundToNearest rounding;
     activate(function, x, y, count);
   });
 }

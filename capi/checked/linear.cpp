@@ -12,6 +12,7 @@
 #include "capi/checked/workspace.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
+#include "dispatch/runtime/float_mode.h"
 
 using namespace lanemath;
 
@@ -39,6 +40,7 @@ void check_and_run(const lanemath_linear& layer, const LinearCall& call) {
   require_apart(y, x);
   require_apart(workspace, x);
   require_apart(workspace, y);
+  const RoundToNearest rounding;
   run_linear(layer.matrix, layer.activation, call);
 }
 

@@ -5,6 +5,7 @@
 
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/error.h"
+#include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/thread_count.h"
 
@@ -72,6 +73,7 @@ PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<co
       strip_words_(odd_vectors(depth_ + format_->strip_trailer)),
       strips_(divide_up(columns_, lanes()) * strip_words_),
       bias_(columns_) {
+  const RoundToNearest rounding;
   std::ranges::transform(columns, bias_.data(), &Column::bias);
   std::vector<float> strip(depth_ * format_->group * lanes());
   for (const Range range : Blocks({0, columns_}, lanes())) {

@@ -3,11 +3,13 @@
 #include <lanemath/cpumath.h>
 
 #include "capi/classic/cpumath/counts.h"
+#include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/resolver.h"
 
 using namespace lanemath;
 
 void ApplySigmoidA(const float* src, float* dst, int n) {
+  const RoundToNearest rounding;
   kernels<ActivationKernels>.sigmoid(src, dst, exact(n));
   // The padding has to hold zeros, and sigmoid(0) is not 0.
   for (size_t i = exact(n); i < padded(n, 4); ++i) {
@@ -16,6 +18,7 @@ void ApplySigmoidA(const float* src, float* dst, int n) {
 }
 
 void ApplyTanhA(const float* src, float* dst, int n) {
+  const RoundToNearest rounding;
   kernels<ActivationKernels>.tanh(src, dst, padded(n, 4));
 }
 
@@ -40,6 +43,7 @@ void ApplyAbsA(const float* src, float* dst, int n) {
 }
 
 void ApplySoftRectifiedLinearU(const float* src, float* dst, int n) {
+  const RoundToNearest rounding;
   kernels<ActivationKernels>.softplus(src, dst, exact(n));
 }
 
@@ -64,6 +68,7 @@ void ApplySqrtDerivativeA(const float* out, float* g, int n) {
 }
 
 void ApplySoftRectifiedLinearDerivativeU(const float* /*in*/, const float* out, float* g, int n) {
+  const RoundToNearest rounding;
   kernels<ActivationKernels>.softplus_backward(out, g, exact(n));
 }
 
