@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <numeric>
+#include <span>
 
+#include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/memory.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/team.h"
+#include "dispatch/tensor/dot/scale.h"
 #include "dispatch/tensor/loop_nest.h"
 #include "kernels/softmax/softmax.h"
 
@@ -24,6 +26,22 @@ constexpr std::size_t kFewestAbreast = 4;
 // A longer group is worth cutting into pieces that threads can share.
 constexpr std::size_t kLongestRow = std::size_t{1} << 16;
 constexpr std::size_t kMostPieces = 128;
+
+// Of terms that are not negative. It collects what each addition rounds away.
+class PreciseSum {
+ public:
+  void add(double term) {
+    const double sum = rough_ + term;
+    lost_ += std::min(rough_, term) - (sum - std::max(rough_, term));
+    rough_ = sum;
+  }
+
+  [[nodiscard]] double value() const { return rough_ + lost_; }
+
+ private:
+  double rough_ = 0;
+  double lost_ = 0;
+};
 
 template <class T>
 class Softmax {
@@ -46,12 +64,14 @@ class Softmax {
     }
   }
 
+  // Whether the kernels can take the elements where they lie.
+  [[nodiscard]] bool is_direct() const { return lies_in_columns() || group_is_contiguous(); }
+
   void run() const {
-    const bool abreast = batch_.inner().extent >= kFewestAbreast;
-    if (abreast && batch_.inner().is_contiguous()) {
+    if (lies_in_columns()) {
       run_kernel(steps_.columns, group_.inner().strides, kCacheLine / sizeof(T));
     } else if (group_is_contiguous() && group_.size() <= kLongestRow) {
-      run_kernel(row_kernel(abreast), batch_.inner().strides, 1);
+      run_kernel(row_kernel(is_abreast()), batch_.inner().strides, 1);
     } else if (group_.size() <= kTile) {
       run_in_tiles();
     } else {
@@ -68,8 +88,14 @@ class Softmax {
 
   struct PieceResults {
     std::array<T, kMostPieces> largest;
-    std::array<long double, kMostPieces> sums;
+    std::array<double, kMostPieces> sums;
   };
+
+  [[nodiscard]] bool is_abreast() const { return batch_.inner().extent >= kFewestAbreast; }
+
+  [[nodiscard]] bool lies_in_columns() const {
+    return is_abreast() && batch_.inner().is_contiguous();
+  }
 
   [[nodiscard]] bool group_is_contiguous() const {
     return group_.depth() == 1 && group_.inner().is_contiguous();
@@ -147,16 +173,19 @@ class Softmax {
 
     const T largest = *std::max_element(results.largest.begin(), results.largest.begin() + pieces);
     for (std::size_t piece = mine.begin; piece < mine.end; ++piece) {
-      long double sum = 0;
+      PreciseSum sum;
       stream(group, piece, kIn, true, [&](const T* from, T* to, std::size_t n) {
-        sum += steps_.exponentiate(from, to, n, largest);
+        sum.add(steps_.exponentiate(from, to, n, largest));
       });
-      results.sums[piece] = sum;
+      results.sums[piece] = sum.value();
     }
     member.wait_for_team();
 
-    const auto sum =
-        static_cast<T>(std::accumulate(results.sums.begin(), results.sums.begin() + pieces, 0.0L));
+    PreciseSum whole;
+    for (const double part : std::span(results.sums).first(pieces)) {
+      whole.add(part);
+    }
+    const auto sum = static_cast<T>(whole.value());
     for (std::size_t piece = mine.begin; piece < mine.end; ++piece) {
       stream(group, piece, kOut, true,
              [&](const T* /*from*/, T* to, std::size_t n) { steps_.normalize(to, n, sum); });
@@ -218,9 +247,21 @@ class Softmax {
 template <class T>
 void softmax_of(SoftmaxForm form, const View& x, std::optional<std::size_t> axis, const View& out) {
   const auto& forms = kernels<SoftmaxKernels<T>>;
-  if (x.size() != 0) {
-    Softmax<T>(form == SoftmaxForm::plain ? forms.plain : forms.logarithm, x, axis, out).run();
+  const SoftmaxSteps<T>& steps = form == SoftmaxForm::plain ? forms.plain : forms.logarithm;
+  if (x.size() == 0) {
+    return;
   }
+  const RoundToNearest rounding;
+  const Softmax<T> as_given(steps, x, axis, out);
+  if (!as_given.is_direct()) {
+    // One copy in memory's order is quicker than collecting each group.
+    if (const Softmax<T> in_place(steps, out, axis, out); in_place.is_direct()) {
+      scale<T>(1, &x, out);
+      in_place.run();
+      return;
+    }
+  }
+  as_given.run();
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "kernels/gemm/tensor.h"
 
-#include "kernels/loops/map.h"
+#include "kernels/loops/stepping.h"
 #include "kernels/simd/segments.h"
 
 namespace lanemath {
@@ -9,24 +9,24 @@ namespace {
 using namespace LANEMATH_LEVEL;
 
 template <class T>
-LANEMATH_INLINE T* stepped(T* data, size_t steps, int64_t stride) {
-  return data + static_cast<int64_t>(steps) * stride;
-}
-
-template <class T>
-void copy_rows(size_t rows, size_t columns, Matrix<const T> from, T* to, size_t stride,
-               size_t step) {
+[[gnu::noinline]] void copy_rows(size_t rows, size_t columns, Matrix<const T> from, T* to,
+                                 size_t stride, size_t step) {
   const size_t whole = columns / kLanes<T>;
   const size_t rest = columns % kLanes<T>;
-  for (size_t i = 0; i < rows; ++i) {
-    const T* row = stepped(from.data, i, from.row_stride);
-    for (size_t s = 0; s < whole; ++s) {
-      store(load(row + s * kLanes<T>), to + s * stride + i * step);
+  const int64_t apart = from.column_stride;
+  with_loader<T>(apart, [=](auto load_whole) {
+    for (size_t i = 0; i < rows; ++i) {
+      const T* row = stepped(from.data, i, from.row_stride);
+      for (size_t s = 0; s < whole; ++s) {
+        store(load_whole(stepped(row, s * kLanes<T>, apart)), to + s * stride + i * step);
+      }
+      if (rest != 0) {
+        const T* last = stepped(row, whole * kLanes<T>, apart);
+        store(apart == 1 ? load_first(last, rest) : load_singly(last, apart, rest),
+              to + whole * stride + i * step);
+      }
     }
-    if (rest != 0) {
-      store(load_first(row + whole * kLanes<T>, rest), to + whole * stride + i * step);
-    }
-  }
+  });
 }
 
 // Fills a strip from contiguous columns of at least a segment each.
@@ -49,21 +49,10 @@ LANEMATH_INLINE void transpose_strip(size_t rows, ColumnOf column_of, T* strip, 
 }
 
 template <class T>
-void gather_strip(size_t rows, size_t count, Matrix<const T> from, T* strip, size_t step) {
-  for (size_t i = 0; i < rows; ++i, strip += step) {
-    store(Vec<T>{}, strip);
-    const T* row = stepped(from.data, i, from.row_stride);
-#pragma GCC unroll 4
-    for (size_t j = 0; j < count; ++j) {
-      strip[j] = *stepped(row, j, from.column_stride);
-    }
-  }
-}
-
-template <class T>
 void pack(size_t rows, size_t columns, const Matrix<const T>& from, T* to, size_t stride,
           size_t step) {
-  if (from.column_stride == 1) {
+  if (from.column_stride == 1 ||
+      __builtin_llabs(from.column_stride) < __builtin_llabs(from.row_stride)) {
     copy_rows(rows, columns, from, to, stride, step);
     return;
   }
@@ -72,7 +61,7 @@ void pack(size_t rows, size_t columns, const Matrix<const T>& from, T* to, size_
     const auto count = min<size_t>(kLanes<T>, columns - column);
     const T* first = stepped(from.data, column, apart);
     if (from.row_stride != 1 || rows < kSegmentLanes<T>) {
-      gather_strip<T>(rows, count, {first, from.row_stride, apart}, to, step);
+      copy_rows<T>(rows, count, {first, from.row_stride, apart}, to, stride, step);
     } else {
       // The last column fills the spare lanes.
       const auto column_of = [=](size_t j) { return stepped(first, min(j, count - 1), apart); };
@@ -83,12 +72,20 @@ void pack(size_t rows, size_t columns, const Matrix<const T>& from, T* to, size_
 
 template <class T>
 void scale(size_t n, T factor, const T* x, int64_t x_step, T* y, int64_t y_step) {
-  if (x_step == 1 && y_step == 1) {
-    for_each_vector<T>(n, [=](auto at) { at.store(at.load(x) * broadcast(factor), y); });
-    return;
+  size_t i = 0;
+  if (y_step == 1) {
+    with_loader<T>(x_step, [&](auto load_whole) {
+      for (; i + kLanes<T> <= n; i += kLanes<T>) {
+        store(load_whole(stepped(x, i, x_step)) * broadcast(factor), y + i);
+      }
+    });
+    if (x_step == 1 && i < n) {
+      store_first(load_first(x + i, n - i) * broadcast(factor), y + i, n - i);
+      return;
+    }
   }
   using Wide = decltype(factor * 1U);  // narrow integers would be multiplied as signed ints
-  for (size_t i = 0; i < n; ++i) {
+  for (; i < n; ++i) {
     *stepped(y, i, y_step) = static_cast<T>(static_cast<Wide>(factor) * *stepped(x, i, x_step));
   }
 }

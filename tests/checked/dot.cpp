@@ -97,6 +97,34 @@ TEST_CASE("dot is exact across the edges of its blocks", "[dot][long]") {
   check_dot(LANEMATH_FLOAT64, dense({}), dense({150001}), dense({150001}), random);
 }
 
+TEST_CASE("dot takes matrices whose elements lie a step apart", "[dot]") {
+  Random random(7);
+  for (const lanemath_dtype dtype :
+       {LANEMATH_INT8, LANEMATH_INT32, LANEMATH_FLOAT32, LANEMATH_FLOAT64}) {
+    for (const int64_t step : {2, 3, -1, -2}) {
+      const Layout stepping{{37, 144}, {144 * std::abs(step), step}};
+      const Layout turned{{144, 37}, {step, 144 * std::abs(step)}};
+      for (const int64_t few : {1, 3, 9}) {
+        check_dot(dtype, dense({few, 37}), stepping, dense({few, 144}), random);
+        check_dot(dtype, stepping, dense({144, few}), dense({37, few}), random);
+        check_dot(dtype, dense({few, 144}), turned, dense({few, 37}), random);
+      }
+      check_dot(dtype, {{531}, {step}}, dense({531}), dense({}), random);
+      check_dot(dtype, {{531}, {2}}, {{531}, {step}}, dense({}), random);
+      check_dot(dtype, dense({}), stepping, dense({37, 144}), random);
+    }
+  }
+}
+
+TEST_CASE("dot scales a tensor into another order of axes", "[dot]") {
+  Random random(8);
+  const ScopedThreads threads(GENERATE(1, 3));
+  for (const lanemath_dtype dtype : {LANEMATH_INT8, LANEMATH_FLOAT32, LANEMATH_FLOAT64}) {
+    check_dot(dtype, dense({}), matrix(131, 70, true), dense({131, 70}), random);
+    check_dot(dtype, {{9, 3, 65}, {1, 9, 27}}, dense({}), {{9, 3, 65}, {390, -130, 2}}, random);
+  }
+}
+
 TEST_CASE("dot agrees with the reference on random views", "[dot]") {
   Random random(4);
   for (int round = 0; round < 600; ++round) {

@@ -26,11 +26,12 @@ struct Problem {
 // A small problem for each way that the driver can take.
 std::vector<Problem> every_route() {
   return {
-      {{3, 50}, 1},                    // rows
-      {{21, 5}, 1},                    // short rows
-      {{6, 21}, 0},                    // columns
-      {{5, 7}, 1, {1, 5}},             // tiles
-      {{2, 2500}, kAll, {-2500, -1}},  // pieces
+      {{3, 50}, 1},                               // rows
+      {{21, 5}, 1},                               // short rows
+      {{6, 21}, 0},                               // columns
+      {{9, 11}, 1, {1, 9}},                       // a copy
+      {{5, 7}, 1, {1, 5}, {14, 2}},               // tiles
+      {{2, 2500}, kAll, {-2500, -1}, {5000, 2}},  // pieces
   };
 }
 
@@ -175,6 +176,21 @@ TEST_CASE("infinities and NaN affect their own group alone", "[softmax]") {
   }
 }
 
+TEST_CASE("softmax loses no small terms beside a large one", "[softmax]") {
+  // Each is just under half the last digit of the first, so a plain sum would drop them all. The
+  // result is just under a power of two, where an ulp is least.
+  for (const int64_t n : {16, 32, 33, 128, 129, 1100}) {
+    for (const double gap : {16.7, 36.8}) {  // for float and for double
+      std::vector<double> values(n * 4, -gap);
+      std::fill_n(values.begin(), 4, 0);
+      require_all_right({{n, 4}, 0}, values);
+      values.resize(n);
+      std::fill_n(values.begin() + 1, 3, -gap);
+      require_all_right({{n}, 0}, values);
+    }
+  }
+}
+
 TEST_CASE("long sums of equal terms do not drift", "[softmax][long]") {
   for (const Problem& problem : {Problem{{1 << 20}, 0}, {{1 << 15, 4}, 0}}) {
     std::vector<float> values(size_of(problem.shape), 0.1F);
@@ -186,8 +202,13 @@ TEST_CASE("long sums of equal terms do not drift", "[softmax][long]") {
 
 TEST_CASE("softmax gives the same bits at any thread count and address", "[softmax][long]") {
   const std::vector<Problem> problems{
-      {{301, 700}, 1},           {{21001, 10}, 1}, {{3, 100, 701}, 1},
-      {{301, 700}, 1, {1, 301}}, {{3, 70001}, 1},  {{301, 700}, kAll, {-700, 1}},
+      {{301, 700}, 1},
+      {{21001, 10}, 1},
+      {{3, 100, 701}, 1},
+      {{301, 700}, 1, {1, 301}},
+      {{3, 70001}, 1},
+      {{301, 700}, kAll, {-700, 1}, {701, 1}},
+      {{301, 700}, 1, {1, 301}, {1400, 2}},
   };
   Random random(6);
   for (const Problem& problem : problems) {

@@ -6,12 +6,13 @@ Every call releases the GIL. The classic exports are in `lanemath.classic`.
 from . import _runtime, classic
 from ._activation import relu, sigmoid, softplus, tanh
 from ._algorithms import SGD, Adadelta, Adagrad, Adam, AdamW
+from ._dot import dot
 from ._layer_norm import layer_norm
 from ._linear import Linear
 from ._optimizer import Optimizer
 from ._runtime import get_num_threads, isa, set_num_threads
+from ._softmax import log_softmax, softmax
 from ._sru import SRU, SRUStream
-from ._tensor import dot, log_softmax, softmax
 from ._weights import StateDict, read_weights
 
 __version__ = _runtime.version()

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import FLOAT32, Floats, address, deliver, dense, target
+from ._arrays import FLOAT32, Floats, address, deliver, real, strided, target, view
+
+_ONE = np.ones((), FLOAT32)
 
 
 def relu(x: ArrayLike, out: Floats | None = None) -> Floats:
@@ -28,10 +30,14 @@ def softplus(x: ArrayLike, out: Floats | None = None) -> Floats:
 
 
 def _activate(name: str, x: ArrayLike, out: Floats | None) -> Floats:
-    x = dense(x, "x")
-    y = target(out, x.shape, FLOAT32, *(() if out is x else (x,)))
-    if not y.flags.c_contiguous:
-        y = np.empty(x.shape, FLOAT32)
+    x = strided(real(x, "x"), FLOAT32)
+    # As in NumPy, a new result has the layout of x. Then both are one run of memory.
+    y = None if out is None else target(out, x.shape, FLOAT32, *(() if out is x else (x,)))
+    if y is None or not y.flags.forc:
+        y = np.empty_like(x)
+    if x.strides != y.strides and not (x.flags.c_contiguous and y.flags.c_contiguous):
+        _native.dot(view(_ONE), view(x), view(y))  # a copy that is quick between any layouts
+        x = y
     _native.activate(_native.ACTIVATIONS.index(name), x.size, address(x), address(y))
     result: Floats = deliver(y, out)
     return result

@@ -71,16 +71,24 @@ def strided(array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def view(array: NDArray[Any]) -> _native.Tensor:
     """Describes an aligned array. It does not keep the array alive."""
-    shape, strides = _layout(array.shape, array.strides, array.itemsize)
-    return _native.Tensor(address(array), DTYPE_CODES[array.dtype], array.ndim, shape, strides)
+    return describe(address(array), array.dtype, array.shape, array.strides)
+
+
+def describe(
+    data: int, dtype: np.dtype[Any], shape: tuple[int, ...], strides: tuple[int, ...] | None
+) -> _native.Tensor:
+    """The strides are in bytes, or None for dense and row-major."""
+    layout = _layout(shape, strides, dtype.itemsize)
+    return _native.Tensor(data, DTYPE_CODES[dtype], len(shape), *layout)
 
 
 @lru_cache(maxsize=256)
 def _layout(
-    shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int
-) -> tuple[Array[c_int64], Array[c_int64]]:
+    shape: tuple[int, ...], strides: tuple[int, ...] | None, itemsize: int
+) -> tuple[Array[c_int64], Array[c_int64] | None]:
     numbers = c_int64 * len(shape)
-    return numbers(*shape), numbers(*(stride // itemsize for stride in strides))
+    steps = None if strides is None else numbers(*(stride // itemsize for stride in strides))
+    return numbers(*shape), steps
 
 
 def require_shape(array: NDArray[Any], name: str, shape: tuple[int, ...], meaning: str) -> None:

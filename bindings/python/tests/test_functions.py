@@ -56,6 +56,12 @@ def test_dot_of_a_broadcast_operand():
     assert_close(dot(a, X), np.dot(a, X))
 
 
+def test_dot_of_layouts_that_have_left_the_caches():
+    operands = [random(3, n)[:, ::step] for n in range(1, 200) for step in (1, -1, 2)]
+    for a in operands * 2:
+        assert_close(dot(a, a.T), np.dot(a, a.T))
+
+
 def test_dot_refusals():
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(4, 5\)"):
         dot(random(2, 3), random(4, 5))
@@ -96,6 +102,17 @@ def test_activations():
     assert_close(lanemath.tanh(x.tolist()), np.tanh(x), 1e-6)
     assert_close(lanemath.softplus(x), np.log1p(np.exp(x)), 1e-6)
     assert_same(lanemath.sigmoid(0), np.float32(0.5))
+
+
+@pytest.mark.parametrize("function", [lanemath.tanh, softmax])
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(3))))
+def test_a_result_has_the_layout_of_its_input(function, axes):
+    x = random(9, 70, 33).transpose(axes)
+    want = function(x.copy())
+    assert function(x).strides == x.strides
+    assert_close(function(x), want, 1e-6)
+    for order in "CF":
+        assert_close(function(x, out=np.empty(x.shape, x.dtype, order)), want, 1e-6)
 
 
 @each_function

@@ -7,35 +7,14 @@
 #include <cstdint>
 #include <span>
 
-#include "dispatch/runtime/team.h"
 #include "dispatch/tensor/dot/multiply.h"
+#include "dispatch/tensor/dot/scale.h"
 #include "dispatch/tensor/loop_nest.h"
 
 namespace lanemath {
 namespace {
 
 using Loops = LoopNest<3>;  // over a, b and out
-
-// out = factor * x, or the factor alone everywhere if there is no x.
-template <class T>
-void scale(T factor, const View* x, const View& out) {
-  static constexpr T kOne = 1;
-  const T* from = x != nullptr ? x->data<T>() : &kOne;
-  LoopNest<2> loops;
-  const auto axes = out.axes_by_stride();
-  for (const std::size_t axis : std::span(axes).first(out.rank())) {
-    loops.add(out.extent(axis), {x != nullptr ? x->stride(axis) : 0, out.stride(axis)});
-  }
-  const auto steps = loops.inner().strides;
-  constexpr double kBytesPerMicrosecond = 5e4;
-  Team team(static_cast<double>(out.size() * sizeof(T)) / kBytesPerMicrosecond);
-  team.run(team.size(), [&](Member member) {
-    loops.for_each_run(member.share_of(out.size(), 64), [&](auto at, std::size_t count) {
-      tensor_kernels<T>().scale(count, factor, from + at[0], steps[0], out.data<T>() + at[1],
-                                steps[1]);
-    });
-  });
-}
 
 // Picks the loop that makes the best side of a matrix, and adds the others to the batch.
 Loops::Loop choose_side(const Loops& nest, Loops& batch) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/sizes.h"
@@ -50,6 +51,12 @@ Matrix<T> from_corner(Matrix<T> matrix, std::size_t row, std::size_t column) {
 template <class T>
 bool is_row_major(const Matrix<T>& matrix) {
   return matrix.column_stride == 1 && matrix.row_stride >= 0;
+}
+
+// Whether the elements of a row are closer together than those of a column.
+template <class T>
+bool lies_along_rows(const Matrix<T>& matrix) {
+  return std::abs(matrix.column_stride) < std::abs(matrix.row_stride);
 }
 
 template <class T>

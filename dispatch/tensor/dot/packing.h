@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 
 #include "dispatch/tensor/dot/matrix_product.h"
 
@@ -57,7 +56,7 @@ void scatter(const Result* results, const MatrixProduct<T>& p) {
   const auto put = [&](std::size_t i, std::size_t j) {
     *from_corner(p.c, i, j).data = static_cast<T>(results[i * p.columns + j]);
   };
-  const bool along_rows = p.rows < 8 || std::abs(p.c.column_stride) < std::abs(p.c.row_stride);
+  const bool along_rows = p.rows < 8 || lies_along_rows(p.c);
   for (std::size_t outer = 0; outer < (along_rows ? p.rows : p.columns); ++outer) {
     for (std::size_t inner = 0; inner < (along_rows ? p.columns : p.rows); ++inner) {
       along_rows ? put(outer, inner) : put(inner, outer);

@@ -51,7 +51,9 @@ double packing_cost(const Matrix<const T>& matrix, std::size_t rows, std::size_t
   }
   const bool by_vectors = matrix.column_stride == 1 || matrix.row_stride == 1;
   const std::size_t vectors = vectors_for<T>(columns);
-  return static_cast<double>(rows * (by_vectors ? 4 * vectors : columns));
+  // Against the grain, neighbouring lanes come from different cache lines.
+  const std::size_t each = lies_along_rows(matrix) ? 1 : 3;
+  return static_cast<double>(rows * (by_vectors ? 4 * vectors : each * columns));
 }
 
 template <class T>
@@ -78,6 +80,18 @@ void block_for_streaming(const MatrixProduct<T>& p, Plan& plan) {
       even_block(p.columns, cache_sizes().l2 / sizeof(T) / 4 / p.rows, lanes_of<T>());
 }
 
+// The same for a b that has to be packed, in bands that are still in L1 when they are used.
+template <class T>
+void block_for_packed_streaming(const MatrixProduct<T>& p, Plan& plan) {
+  constexpr std::size_t kBand = 8;
+  const std::size_t room = cache_sizes().l1 / sizeof(T) / 2;
+  plan.packs_b = true;
+  plan.row_block = p.rows;
+  plan.column_block = even_block(p.columns, room / (kBand + p.rows), lanes_of<T>());
+  plan.depth_block =
+      std::clamp(room / round_up(plan.column_block, lanes_of<T>()), kBand, kMostTerms);
+}
+
 // A block of a stays in L2 while the strips of b pass by.
 template <class T>
 void block_for_tiles(const MatrixProduct<T>& p, Plan& plan) {
@@ -101,7 +115,14 @@ void block_for_row_products(const MatrixProduct<T>& p, Plan& plan) {
   plan.depth_block = std::min(p.depth, plan.stretch);
   const std::size_t most_rows = l2 / 4 / round_up(plan.depth_block, 64);
   plan.column_block = std::min(p.columns, most_rows);
-  plan.row_block = plan.packs_a ? std::min(p.rows, most_rows) : p.rows;
+  // A packed block of a is used once for each column, so with few it had better stay in L1.
+  constexpr std::size_t kTile = 4;
+  const std::size_t near_rows =
+      std::max(cache_sizes().l1 / sizeof(T) / 2 / round_up(plan.depth_block, 64) / kTile,
+               std::size_t{1}) *
+      kTile;
+  const bool is_near = p.columns <= kTile && lies_along_rows(p.a);
+  plan.row_block = plan.packs_a ? std::min(p.rows, is_near ? near_rows : most_rows) : p.rows;
 }
 
 template <class T>
@@ -154,8 +175,11 @@ Plan plan_for(const MatrixProduct<T>& product) {
     return plan;
   }
   constexpr std::size_t kFewRows = 24;
+  constexpr std::size_t kVeryFewRows = 4;
   if (p.rows <= kFewRows && is_row_major(p.b)) {
     block_for_streaming(p, plan);
+  } else if (p.rows <= kVeryFewRows && lies_along_rows(p.b)) {
+    block_for_packed_streaming(p, plan);
   } else {
     block_for_tiles(p, plan);
   }
