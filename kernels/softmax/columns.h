@@ -27,7 +27,6 @@ template <class T, class State, class Body>
     for_each_vector<T>(width,
                        [&](auto at) { body(states[at.index / kLanes<T>], at, first_row, band); });
   };
-  constexpr size_t kBand = 4;
   size_t row = 0;
   for (; row + kBand <= n; row += kBand) {
     across(row, kBand);
@@ -58,13 +57,13 @@ void strip(const T* x, int64_t x_stride, T* y, int64_t y_stride, size_t n, size_
   }
   for_each_band<T>(states, n, width, [=](auto& state, auto at, size_t first, size_t band) {
     const auto shift = state.summing.shift;
-    Vec<T> in_band{};
+    Vec<T> terms[kBand] = {};
     for (size_t i = 0; i < band; ++i) {
       const auto term = shift(at.load(row_of(x, first + i, x_stride)));
       at.store(term.unfinished, row_of(y, first + i, y_stride));
-      in_band += term.summand;
+      terms[i] = term.summand;
     }
-    state.summing.sum.add(in_band);
+    state.summing.sum.add(band == kBand ? sum_of_band(terms) : terms[0]);
   });
 
   for (size_t v = 0; v < vectors; ++v) {

@@ -32,12 +32,21 @@ LANEMATH_INLINE void store_last(Vec<T> v, T* y, size_t n) {
   }
 }
 
+// A vector that straddles two cache lines costs two. From this length on, stepping to a boundary
+// first repays the extra vector that it takes.
+template <class T>
+inline constexpr size_t kWorthAligning = 64 * kLanes<T>;
+
 // A NaN may be passed over: its term spoils the sum in any case.
 template <class T>
 T largest(const T* x, size_t n) {
   constexpr size_t kStep = kLanes<T>;
   Vec<T> most = load_last(x, n, -kInfinity<T>);
   size_t i = 0;
+  if (n >= kWorthAligning<T>) {
+    most = max(most, load(x));
+    i = count_before_boundary(x);
+  }
   for (; i + 4 * kStep < n; i += 4 * kStep) {
     const Vec<T> low = max(load(x + i), load(x + i + kStep));
     const Vec<T> high = max(load(x + i + 2 * kStep), load(x + i + 3 * kStep));
@@ -52,7 +61,6 @@ T largest(const T* x, size_t n) {
 template <class Form, class T = typename Form::Element>
 T exponentiate(const T* x, T* y, size_t n, T most) {
   using Mask = MaskOf<Vec<T>>;
-  constexpr size_t kBlock = 8 * kLanes<T>;
   const auto shift = Form::Shift::from(broadcast(most));
   const size_t before_last = (n - 1) / kLanes<T> * kLanes<T>;
   const auto repeated =
@@ -60,22 +68,40 @@ T exponentiate(const T* x, T* y, size_t n, T most) {
   const auto last = shift(load_last(x, n, -kInfinity<T>));
 
   CompensatedSum<Vec<T>> sum{lane_indices<Mask>() < repeated ? Vec<T>{} : last.summand, Vec<T>{}};
-  for (size_t i = 0; i < before_last;) {
-    Vec<T> in_block{};
-    for (const size_t end = min(i + kBlock, before_last); i < end; i += kLanes<T>) {
-      const auto term = shift(load(x + i));
-      store(term.unfinished, y + i);
-      in_block += term.summand;
+  size_t i = 0;
+  for (; i + kBand * kLanes<T> <= before_last; i += kBand * kLanes<T>) {
+    // All loads come first, since one waits for a store at the same offset in another page.
+    Vec<T> band[kBand];
+    LANEMATH_UNROLL
+    for (size_t k = 0; k < kBand; ++k) {
+      band[k] = load(x + i + k * kLanes<T>);
     }
-    sum.add(in_block);
+    LANEMATH_UNROLL
+    for (size_t k = 0; k < kBand; ++k) {
+      const auto term = shift(band[k]);
+      store(term.unfinished, y + i + k * kLanes<T>);
+      band[k] = term.summand;
+    }
+    sum.add(sum_of_band(band));
   }
+  Vec<T> rest{};
+  for (; i < before_last; i += kLanes<T>) {
+    const auto term = shift(load(x + i));
+    store(term.unfinished, y + i);
+    rest += term.summand;
+  }
+  sum.add(rest);
   store_last(last.unfinished, y, n);
-  return sum_lanes(sum.total);
+  return sum.across_lanes(2 * static_cast<T>(n));  // every term is below 2
 }
 
 template <class Form, class T = typename Form::Element>
 void normalize(T* y, size_t n, T sum) {
   const auto normalizer = Form::Normalizer::from(broadcast(sum));
+  if (n >= kWorthAligning<T>) {
+    for_each_aligned_vector(n, y, [=](auto at) { at.store(normalizer(at.load(y)), y); });
+    return;
+  }
   const Vec<T> last = normalizer(load_last(y, n, T{0}));
 #pragma GCC unroll 2
   for (size_t i = 0; i + kLanes<T> < n; i += kLanes<T>) {
