@@ -6,12 +6,16 @@
 namespace bench {
 namespace {
 
-void activation(const char* family, const char* name, int n, Address address) {
+// An `adjacent` output starts a cache line past the end of its input, as two allocations in a row
+// often do.
+void activation(const char* family, const char* name, int n, Address address,
+                bool adjacent = false) {
   add({.family = family, .operation = name, .sizes = {n}, .bytes = 8.0 * n})
       .classic([=](Trial& trial) {
         const auto apply = trial.find<decltype(ApplyTanhA)>(name);
-        const float* x = trial.random(n, address, -4, 4);
-        float* y = trial.zeros(n, address);
+        constexpr int kLine = 16;
+        float* x = trial.random(adjacent ? 2 * n + kLine : n, address, -4, 4);
+        float* y = adjacent ? x + n + kLine : trial.zeros(n, address);
         trial.measure([=] { apply(x, y, n); });
       })
       .python("activation", "numpy")
@@ -24,6 +28,7 @@ void add_activation_family() {
                            "ApplySquareA", "ApplyAbsA", "ApplySoftMaxU"}) {
     activation("activation", name, 65536, Address::aligned);
     activation("activation-odd", name, 50004, Address::odd);
+    activation("activation-adjacent", name, 65536, Address::aligned, true);
   }
 }
 

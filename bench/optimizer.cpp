@@ -42,6 +42,20 @@ void step(const char* family, const char* name, lanemath_algorithm algorithm, in
       .python("optimizer", "torch");
 }
 
+// Once the gradients have long been 0, the moments have decayed as far as they can.
+void idle_step(int n) {
+  add({.family = "adam", .operation = "Adam-idle", .sizes = {1, n}, .bytes = 28.0 * n})
+      .lanemath([=](Trial& trial) {
+        const auto step_all = LOOKUP(trial, lanemath_optimizer_step);
+        const auto options = defaults(trial, LANEMATH_ADAM);
+        const auto denormals = [&] { return trial.random(n, Address::aligned, 1e-44, 1e-44); };
+        const lanemath_parameter idle{
+            n, trial.random(n), trial.zeros(n), {denormals(), denormals()}};
+        trial.measure([&] { step_all(&options, kStep, LANEMATH_FLOAT32, 1, &idle); });
+      })
+      .python("optimizer", "torch");
+}
+
 // Sizes are the table's rows x its width x the rows chosen, which differ from call to call.
 void step_rows(int height, int width, int count, int threads) {
   constexpr int kBatches = 64;
@@ -66,6 +80,7 @@ void step_rows(int height, int width, int count, int threads) {
 }
 
 void add_optimizer_family() {
+  idle_step(65536);
   for (const int threads : {1, 2}) {
     for (const int n : {65536, 1 << 20}) step("adam", "Adam", LANEMATH_ADAM, 1, n, threads);
     step("optimizer", "AdamW", LANEMATH_ADAMW, 1, 150'001, threads);

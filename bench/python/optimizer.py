@@ -18,6 +18,9 @@ def with_torch(case: Case) -> Call:
     first, second = ([torch.zeros(n) for _ in range(tensors)] for _ in range(2))
     steps = [torch.tensor(float(STEP))] * tensors
 
+    if case.operation == "Adam-idle":
+        grads = [torch.zeros(n)]
+        first, second = ([torch.full((n,), 1e-44)] for _ in range(2))
     if case.operation == "SGD":
         sgd = {"momentum": 0.9, "dampening": 0.0, "nesterov": False, "is_first_step": False}
         return lambda: torch._fused_sgd_(
@@ -34,9 +37,8 @@ def with_torch(case: Case) -> Call:
         step: Call = torch.optim.Adadelta(values).step
         return step
 
-    fused, decay = {"Adam": (torch._fused_adam_, 0.0), "AdamW": (torch._fused_adamw_, 1e-2)}[
-        case.operation
-    ]
+    decoupled = case.operation == "AdamW"
+    fused, decay = (torch._fused_adamw_, 1e-2) if decoupled else (torch._fused_adam_, 0.0)
     adam = {"lr": 1e-3, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
     return lambda: fused(
         values, grads, first, second, [], steps, weight_decay=decay, maximize=False, **adam

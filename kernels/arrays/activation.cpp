@@ -18,7 +18,7 @@ Floats square(Floats x) { return x * x; }
 
 template <Floats (*function)(Floats)>
 void forward(const float* x, float* y, size_t n) {
-  for_each_aligned_vector(n, y, [=](auto at) { at.store(function(at.load(x)), y); });
+  transform(x, y, n, [](Floats v) { return function(v); });
 }
 
 Floats sigmoid_gradient(Floats y, Floats g) { return g * y * (1.0F - y); }

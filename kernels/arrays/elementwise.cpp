@@ -1,7 +1,6 @@
 #include "kernels/arrays/elementwise.h"
 
 #include "kernels/loops/map.h"
-#include "kernels/loops/streams.h"
 #include "kernels/simd/arithmetic.h"
 
 namespace lanemath {
@@ -20,15 +19,9 @@ template <class T>
   assign(out, n, [=](auto at) { return a * at.load(x); });
 }
 
-template <class T, Source source = Source::near>
-[[gnu::flatten, gnu::noinline]] void add_scaled(T a, const T* x, const T* y, T* out, size_t n) {
-  if (source == Source::near && n > kLargestL2 / 2 / sizeof(T)) {
-    add_scaled<T, Source::far>(a, x, y, out, n);
-    return;
-  }
-  assign(out, n, [=](auto at) {
-    return mul_add(broadcast(a), load_stream<source>(at, x), load_stream<source>(at, y));
-  });
+template <class T>
+[[gnu::flatten]] void add_scaled(T a, const T* x, const T* y, T* out, size_t n) {
+  assign(out, n, [=](auto at) { return mul_add(broadcast(a), at.load(x), at.load(y)); });
 }
 
 [[gnu::flatten]] void shift_and_scale(float a, float b, float* x, size_t n) {

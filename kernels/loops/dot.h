@@ -2,20 +2,16 @@
 #pragma once
 
 #include "kernels/loops/fold.h"
-#include "kernels/loops/streams.h"
 #include "kernels/simd/widen.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// Two loads a step leave time for the multiply-adds of four accumulators.
-template <class T, Source source = Source::near>
+// Two loads a step leave time for the multiply-adds of four accumulators. Processors follow two
+// plain streams by themselves, and software prefetch only slows some of them down.
+template <class T>
 [[gnu::flatten, gnu::noinline]] T dot(const T* x, const T* y, size_t n) {
-  if (source == Source::near && n > kLargestL2 / 2 / sizeof(T)) {
-    return dot<T, Source::far>(x, y, n);
-  }
-  return fold<T, 4>(n, x, kAdd, [=](Vec<T> sum, auto at) {
-    return mul_add(load_stream<source>(at, x), load_stream<source>(at, y), sum);
-  });
+  return fold<T, 4>(n, x, kAdd,
+                    [=](Vec<T> sum, auto at) { return mul_add(at.load(x), at.load(y), sum); });
 }
 
 // No product of two floats overflows a double, or is even rounded.

@@ -100,4 +100,42 @@ template <Edges edges = Edges::in_one_part, class T, class Body>
   cover_edge<edges, T>(i, n - i, body);
 }
 
+// y = function(x), for functions that take a while. y may be x.
+//
+// A load waits for an earlier store to the same offset in any page, and so for the function's
+// result. Where y lies a little past x in its page, as two allocations in a row often do, every
+// load would. The loop then runs backwards, which leaves those stores behind it.
+template <class T, class Function>
+[[gnu::flatten]] LANEMATH_INLINE void transform(const T* x, T* y, size_t n, Function function) {
+  constexpr size_t kUnroll = 4;
+  constexpr size_t kGroup = kUnroll * kLanes<T>;
+  constexpr size_t kPage = 4096;
+  constexpr size_t kPendingBytes = 1024;  // about how far the stores lag behind the loads
+  const auto one = [=](size_t first, size_t count) {
+    for_each_vector<T>(count, [=](auto at) { at.store(function(at.load(x + first)), y + first); });
+  };
+  size_t done = 0;
+  if (n >= 2 * kGroup) {
+    const size_t head = count_before_boundary(y);
+    one(0, head);
+    const size_t groups = (n - head) / kGroup;
+    done = head + groups * kGroup;
+    const size_t lead = (reinterpret_cast<uintptr_t>(y) - reinterpret_cast<uintptr_t>(x)) % kPage;
+    const bool backwards = lead != 0 && lead < kPendingBytes;
+    const size_t step = backwards ? -kGroup : kGroup;
+    for (size_t i = backwards ? done - kGroup : head, left = groups; left > 0; i += step, --left) {
+      Vec<T> group[kUnroll];
+      LANEMATH_UNROLL
+      for (size_t k = 0; k < kUnroll; ++k) {
+        group[k] = load(x + i + k * kLanes<T>);
+      }
+      LANEMATH_UNROLL
+      for (size_t k = 0; k < kUnroll; ++k) {
+        store(function(group[k]), y + i + k * kLanes<T>);
+      }
+    }
+  }
+  one(done, n - done);
+}
+
 }  // namespace lanemath::LANEMATH_LEVEL

@@ -34,6 +34,23 @@ TEST_CASE("lanemath_activate applies each activation and keeps NaN", "[activatio
   }
 }
 
+TEST_CASE("lanemath_activate gives the same bits wherever its output lies in a page",
+          "[activation]") {
+  for (const int n : {127, 128, 200, 1031}) {
+    const auto values = Random(n).values(n, -5, 5);
+    std::vector<float> want(n);
+    for (int i = 0; i < n; ++i) {
+      must_succeed(lanemath_activate(LANEMATH_TANH, 1, &values[i], &want[i]));
+    }
+    const GuardedArray x(values, kAtStart);
+    for (const std::size_t offset : {0, 1, 16, 77, 511, 512, 1023}) {
+      const GuardedArray y(std::vector<float>(n), {false, offset});
+      must_succeed(lanemath_activate(LANEMATH_TANH, n, x.data(), y.data()));
+      CHECK(same_bits(y.values(), want));
+    }
+  }
+}
+
 TEST_CASE("lanemath_activate refuses bad arguments and writes nothing", "[activation]") {
   std::vector<float> values(8, 2);
   float* x = values.data();
