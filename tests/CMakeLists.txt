@@ -16,6 +16,8 @@ endfunction()
 lanemath_find_sources(support/*.cpp)
 add_library(lanemath_test_support STATIC ${sources})
 target_link_libraries(lanemath_test_support PUBLIC lanemath::lanemath Threads::Threads)
+set_source_files_properties(support/torch_file.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEMATH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library, and Catch2 is slow to optimize.
 target_compile_options(lanemath_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")

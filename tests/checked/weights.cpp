@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/checkpoint.h"
+#include "tests/support/checkpoint_checks.h"
 #include "tests/support/guarded_array.h"
 #include "tests/support/outcome.h"
 #include "tests/support/values.h"
@@ -16,18 +16,6 @@ using namespace lanemath::test;
 namespace {
 
 using Extents = std::vector<int64_t>;
-
-lanemath_tensor_info info_of(const Weights& weights, const char* name) {
-  lanemath_tensor_info info{};
-  must_succeed(lanemath_weights_find(weights.get(), name, &info));
-  return info;
-}
-
-std::vector<float> values_of(const Weights& weights, const char* name) {
-  const GuardedArray values(std::vector(info_of(weights, name).count, kNan));
-  must_succeed(lanemath_weights_read(weights.get(), name, values.data(), std::ssize(values)));
-  return values.values();
-}
 
 std::vector<float> read_view(void* data, lanemath_dtype dtype, const Extents& shape,
                              const Extents& strides = {}) {
@@ -159,4 +147,48 @@ TEST_CASE("a malformed tensor in memory is refused by name", "[weights]") {
   check_refusal(lanemath_weights_from_tensors(nullptr, 1, &weights), "tensors is null");
   check_refusal(lanemath_weights_from_tensors(nullptr, -1, &weights), "count is -1");
   CHECK(weights == nullptr);
+}
+
+TEST_CASE("every 8-bit float converts exactly", "[weights]") {
+  std::string patterns;
+  std::vector<double> e4m3;
+  std::vector<double> e5m2;
+  for (int bits = 0; bits < 256; ++bits) {
+    patterns += static_cast<char>(bits);
+    const int exponent = bits >> 3 & 15;
+    const double magnitude =
+        exponent == 0 ? std::ldexp(bits & 7, -9) : std::ldexp(8 + (bits & 7), exponent - 10);
+    e4m3.push_back(bits % 128 == 127 ? kNan : bits < 128 ? magnitude : -magnitude);
+    e5m2.push_back(half_value(bits << 8));
+  }
+  const std::string file = safetensors_with(
+      R"({"e4m3": {"dtype": "F8_E4M3", "shape": [256], "data_offsets": [0, 256]},
+          "e5m2": {"dtype": "F8_E5M2", "shape": [256], "data_offsets": [256, 512]}})",
+      patterns + patterns);
+  require_close(values_of(weights_of(file), "e4m3"), e4m3, {0, 0});
+  require_close(values_of(weights_of(file), "e5m2"), e5m2, {0, 0});
+}
+
+TEST_CASE("a set can be given metadata", "[weights]") {
+  const StateDict tensors{{"t", {{1}, {5}}}};
+  Weights plain = weights_of(tensors);
+  lanemath_weights* result = nullptr;
+  check_refusal(lanemath_weights_with_metadata(plain.get(), R"({"v1": true})", &result),
+                "'v1' in json is not a string");
+  check_refusal(lanemath_weights_with_metadata(plain.get(), "{", &result), "not valid JSON");
+  check_refusal(lanemath_weights_with_metadata(plain.get(), nullptr, &result), "json is null");
+  must_succeed(lanemath_weights_with_metadata(plain.get(), R"({"v1": "true"})", &result));
+  const Weights described(result);
+  CHECK(metadata_of(plain) == "{}");
+  plain.reset();
+  CHECK(metadata_of(described) == R"({"v1":"true"})");
+  CHECK(format_of(described) == "tensors");
+  CHECK(values_of(described, "t") == std::vector{5.0F});
+}
+
+TEST_CASE("a count of tensors that no memory holds is refused before one is read", "[weights]") {
+  const GuardedArray<lanemath_named_tensor> one(std::vector<lanemath_named_tensor>(1));
+  lanemath_weights* weights = nullptr;
+  check_refusal(lanemath_weights_from_tensors(one.data(), int64_t{1} << 61, &weights),
+                "the size of tensors overflows");
 }

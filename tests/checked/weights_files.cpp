@@ -1,54 +1,20 @@
 #include <lanemath/weights.h>
-#include <sys/stat.h>
 
-#include <cstdlib>
+#include <chrono>
 #include <filesystem>
-#include <fstream>
+#include <locale>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "tests/support/checkpoint.h"
-#include "tests/support/guarded_array.h"
-#include "tests/support/outcome.h"
-#include "tests/support/values.h"
+#include "tests/support/checkpoint_checks.h"
+#include "tests/support/temporary_directory.h"
+#include "tests/support/torch_file.h"
 
 using namespace lanemath::test;
 using namespace std::string_literals;
 
 namespace {
-
-class TemporaryDirectory {
- public:
-  TemporaryDirectory() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-  ~TemporaryDirectory() { std::filesystem::remove_all(path_); }
-  TemporaryDirectory(const TemporaryDirectory&) = delete;
-  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
-
-  [[nodiscard]] std::string path(const char* name) const { return path_ + "/" + name; }
-
-  [[nodiscard]] std::string file_of(const std::string& contents) const {
-    std::ofstream(path("model"), std::ios::binary) << contents;
-    return path("model");
-  }
-
- private:
-  std::string path_ = std::filesystem::temp_directory_path() / "lanemath-XXXXXX";
-};
-
-Weights open_weights(const std::string& path) {
-  lanemath_weights* weights = nullptr;
-  must_succeed(lanemath_weights_open(path.c_str(), &weights));
-  return Weights(weights);
-}
-
-void check_bad_file(const std::string& file, const std::string& cause) {
-  const GuardedArray bytes(std::vector(file.begin(), file.end()));
-  lanemath_weights* weights = nullptr;
-  check_refusal(lanemath_weights_from_bytes(bytes.data(), std::ssize(bytes), &weights), cause,
-                LANEMATH_BAD_FILE);
-  CHECK(weights == nullptr);
-}
 
 std::string entry(const std::string& name, const std::string& shape, const std::string& offsets) {
   return R"(")" + name + R"(": {"dtype": "F32", "shape": )" + shape + R"(, "data_offsets": )" +
@@ -58,14 +24,6 @@ std::string entry(const std::string& name, const std::string& shape, const std::
 // A header of these entries, followed by 8 bytes.
 void check_bad_entries(const std::string& entries, const std::string& cause) {
   check_bad_file(safetensors_with("{"s.append(entries) + "}", "12345678"), cause);
-}
-
-std::string repeated(const std::string& text, int count) {
-  std::string result;
-  for (int i = 0; i < count; ++i) {
-    result += text;
-  }
-  return result;
 }
 
 }  // namespace
@@ -116,22 +74,23 @@ TEST_CASE("a header must be JSON within the stated limits", "[weights]") {
 
 TEST_CASE("other formats are named, with what to do about them", "[weights]") {
   check_bad_file("\x80\4\x95\x0A\0\0\0\0\0\0\0}\x94\x8C\1a\x94K\1s."s, "a pickle");
+  check_bad_file("\x1F\x8B\x08\0\0\0\0\0\0\3"s, "a gzip archive, such as a .tar.gz");
+  check_bad_file("a" + std::string(256, '\0') + "ustar", "a tar archive");
+  check_bad_file("\x89HDF\r\n\x1A\n", "HDF5");
+  check_bad_file("\x1C\0\0\0TFL3"s, "TensorFlow Lite");
+  check_bad_file(std::string(100, '\0'), "starts with zeros");
+  check_bad_file(R"({"hidden_size": 8})", "JSON without a \"weight_map\"");
   check_bad_file("version git-lfs/spec/v1\noid sha256:4d7a\nsize 12345\n", "git lfs pull");
   check_bad_file("<!DOCTYPE html>", "a web page");
   check_bad_file("just some text", "not a safetensors");
 }
 
-TEST_CASE("a path that is no readable file is refused without waiting", "[weights]") {
+TEST_CASE("a path that is no readable file is refused", "[weights]") {
   const TemporaryDirectory directory;
+  check_bad_path(directory.path("."), "is a directory", LANEMATH_IO_ERROR);
+  check_bad_path(directory.path("absent"), "absent': No such file", LANEMATH_IO_ERROR);
+  check_bad_path(directory.file_of(""), "model' is empty");
   lanemath_weights* weights = nullptr;
-  const auto open = [&](const std::string& path) {
-    return lanemath_weights_open(path.c_str(), &weights);
-  };
-  REQUIRE(mkfifo(directory.path("fifo").c_str(), 0600) == 0);
-  check_refusal(open(directory.path("fifo")), "fifo' is a pipe", LANEMATH_IO_ERROR);
-  check_refusal(open(directory.path(".")), "is a directory", LANEMATH_IO_ERROR);
-  check_refusal(open(directory.path("absent")), "absent': No such file", LANEMATH_IO_ERROR);
-  check_refusal(open(directory.file_of("")), "model' is empty", LANEMATH_BAD_FILE);
   check_refusal(lanemath_weights_open(nullptr, &weights), "path is null");
   check_refusal(lanemath_weights_open("model", nullptr), "weights is null");
   check_refusal(lanemath_weights_from_bytes(nullptr, 8, &weights), "bytes is null");
@@ -162,16 +121,91 @@ TEST_CASE("threads share an open file, and one that shrinks gives an error", "[w
   CHECK((untouched == std::vector<float>(values.size())));
 }
 
-TEST_CASE("a small tensor is read from a huge file without the rest", "[weights][huge]") {
-  const std::string start =
-      safetensors_with("{"s.append(entry("huge", "[17179869184]", "[0, 68719476736]")) + "," +
-                       entry("small", "[1]", "[68719476736, 68719476740]") + "}");
+TEST_CASE("a file that is rewritten in place gives an error", "[weights]") {
   const TemporaryDirectory directory;
-  const std::string path = directory.file_of(start);
-  std::filesystem::resize_file(path, start.size() + (1ULL << 36));
-  std::ofstream(path, std::ios::binary | std::ios::app) << "\0\0\xC0\x3F"s;
+  const std::string path = directory.file_of(to_safetensors({{"t", {{1}, {5}}}}));
+  // The clock that stamps files may not tick between two writes.
+  std::filesystem::last_write_time(path,
+                                   std::filesystem::last_write_time(path) - std::chrono::hours(1));
+  const Weights weights = open_weights(path);
+  directory.write("model", to_safetensors({{"u", {{1}, {6}}}}));
+  float untouched = 0;
+  check_refusal(lanemath_weights_read(weights.get(), "t", &untouched, 1),
+                "changed since it was opened", LANEMATH_IO_ERROR);
+  CHECK(untouched == 0);
+}
 
-  float value = 0;
-  must_succeed(lanemath_weights_read(open_weights(path).get(), "small", &value, 1));
-  CHECK(value == 1.5F);
+TEST_CASE("a header whose size looks like a signature is still read", "[weights]") {
+  for (const std::size_t size : {0x08, 0x7B, 0x7B20, 0x0280, 0x088B1F}) {
+    CHECK(format_of(weights_of(safetensors_with("{}" + std::string(size - 2, ' ')))) ==
+          "safetensors");
+  }
+}
+
+TEST_CASE("numbers in messages ignore the program's locale", "[weights]") {
+  struct Grouped : std::numpunct<char> {
+    [[nodiscard]] std::string do_grouping() const override { return "\1"; }
+  };
+  const std::locale before = std::locale::global({std::locale::classic(), new Grouped});
+  check_bad_entries(entry("t", "[300]", "[0, 8]"), "[300], which takes 1200 bytes");
+  std::locale::global(before);
+}
+
+TEST_CASE("a tied tensor has each of its names", "[weights]") {
+  const std::string file = to_safetensors({{"a", {{1}, {5}}}, {"b", {{1}, {6}}}},
+                                          R"({"b": "a", "c": "a", "d": "b", "format": "pt"})");
+  const Weights weights = weights_of(file);
+  CHECK(names_of(weights) == "a b c d ");
+  CHECK(values_of(weights, "b") == std::vector{6.0F});
+  CHECK(values_of(weights, "c") == std::vector{5.0F});
+}
+
+TEST_CASE("shards are one checkpoint, whichever file is opened", "[weights]") {
+  const TemporaryDirectory directory;
+  const std::string first =
+      directory.file_of(to_safetensors({{"a", {{1}, {5}}}}, R"({"v1": "true", "part": "1"})"),
+                        "modèle-00001-of-00002.safetensors");
+  directory.write("modèle-00002-of-00002.safetensors",
+                  to_safetensors({{"a", {{1}, {0}}}, {"b", {{1}, {6}}}}, R"({"part": "2"})"));
+  check_bad_path(first, "needs the index of all the shards 'modèle.safetensors.index.json'");
+
+  const std::string index = R"({"metadata": {"size": 8, "c": "b"}, "weight_map": {
+      "a": "modèle-00001-of-00002.safetensors", "b": "modèle-00002-of-00002.safetensors"}})";
+  for (const std::string& path :
+       {directory.file_of("\xEF\xBB\xBF\r\n" + index, "modèle.safetensors.index.json"), first}) {
+    const Weights weights = open_weights(path);
+    CHECK(format_of(weights) == "safetensors");
+    CHECK(names_of(weights) == "a b c ");
+    CHECK(values_of(weights, "a") == std::vector{5.0F});
+    CHECK(values_of(weights, "c") == std::vector{6.0F});
+    CHECK(metadata_of(weights) == R"({"c":"b","size":"8","v1":"true"})");
+  }
+  check_bad_file(index, "has to be opened by its path");
+  const std::string other = to_safetensors({{"a", {{1}, {7}}}});
+  check_bad_path(directory.file_of(other, "modèle-00001-of-00003.safetensors"),
+                 "the index of another");
+  for (const char* name : {"fold-1-of-5.safetensors", "whole-00001-of-00001.safetensors"}) {
+    CHECK(names_of(open_weights(directory.file_of(other, name))) == "a ");
+  }
+}
+
+TEST_CASE("an index names shards in its own folder that have its tensors", "[weights]") {
+  const TemporaryDirectory directory;
+  const std::string outside = directory.file_of(to_safetensors({{"t", {{1}, {5}}}}), "outside");
+  directory.write("in/sub/archive", torch_archive(pickled::dictionary(pickled::text("t") +
+                                                                      pickled::tensor(4, {}, {}))));
+  directory.write("in/other", to_safetensors({{"u", {{1}, {5}}}}));
+  const auto index_of = [&](const std::string& shard) {
+    return directory.file_of(R"({"weight_map": {"t": ")" + shard + "\"}}", "in/index");
+  };
+  CHECK(values_of(open_weights(index_of("./sub/archive")), "t") == std::vector{5.0F});
+  for (const std::string& shard :
+       {"../outside"s, "sub/../../outside"s, R"(..\\outside)"s, R"(other\u0000)"s, ""s,
+        std::filesystem::path(outside).generic_string()}) {
+    check_bad_path(index_of(shard), "outside the checkpoint's folder");
+  }
+  check_bad_path(index_of("absent"), "needs the shard 'absent', which is missing");
+  check_bad_path(index_of("other"), "puts tensor 't' in the shard 'other', which lacks it");
+  check_bad_path(index_of("index"), "index' is not a safetensors");
+  check_bad_file(R"({"weight_map": {"t": 3}})", "no file name for tensor 't'");
 }

@@ -1,0 +1,53 @@
+"""Writes checkpoints/: small files from PyTorch itself, for the tests that run without it.
+
+Each holds a GRU of one unit under "rnn.", whose weights count from 1 to 12.
+"""
+
+import io
+import zipfile
+from pathlib import Path
+from typing import Final
+
+import torch
+
+FOLDER = Path(__file__).with_name("checkpoints")
+
+
+class Declared(torch.nn.Module):
+    """A GRU's weights and constants, without the code that scripting one would copy."""
+
+    batch_first: Final[bool] = True
+    mode: Final[str] = "GRU"
+    dropout: Final[float] = 0.0
+
+    def __init__(self, gru: torch.nn.GRU) -> None:
+        super().__init__()
+        for name, parameter in gru.named_parameters():
+            self.register_parameter(name, parameter)
+
+
+def save_script(module: torch.nn.Module, path: Path) -> None:
+    """Leaves out the records for debugging, which name the paths of source files."""
+    whole = io.BytesIO()
+    torch.jit.save(torch.jit.script(module), whole)
+    with zipfile.ZipFile(whole) as old, zipfile.ZipFile(path, "w") as new:
+        for entry in old.infolist():
+            if not entry.filename.endswith(".debug_pkl"):
+                new.writestr(entry, old.read(entry))
+
+
+def main() -> None:
+    gru = torch.nn.GRU(1, 1, batch_first=True)
+    for index, tensor in enumerate(gru.state_dict().values()):
+        tensor.copy_(torch.arange(1, 4).reshape(tensor.shape) + 3 * index)
+    model = torch.nn.ModuleDict({"rnn": gru})
+
+    FOLDER.mkdir(exist_ok=True)
+    torch.save(model.state_dict(), FOLDER / "archive.pt")
+    torch.save(model.state_dict(), FOLDER / "stream.pt", _use_new_zipfile_serialization=False)
+    torch.save(model, FOLDER / "module.pt", pickle_protocol=5)
+    save_script(torch.nn.ModuleDict({"rnn": Declared(gru)}), FOLDER / "script.pt")
+
+
+if __name__ == "__main__":
+    main()
