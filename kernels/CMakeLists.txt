@@ -13,8 +13,6 @@ function(lanemath_add_level level)
     -march=x86-64 -mtune=generic ${ARGN}
     -ffp-contract=off -fno-math-errno -fno-exceptions -fno-rtti -fno-lto -fvisibility=hidden
     -Wno-psabi)
-  # Families reuse each other's private names.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_sources(lanemath_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
   set_property(TARGET lanemath_kernels APPEND PROPERTY LEVELS ${level})
 endfunction()

@@ -11,12 +11,13 @@ namespace lanemath {
 
 using std::size_t;
 
-enum class Level { baseline, sse4, avx2, avx512 };
+// A build has those of its architecture: the first four on x86-64, and the last on Arm.
+enum class Level { baseline, sse4, avx2, avx512, neon };
 
 // Instructions that only some CPUs of a level have.
 struct Extensions {
-  bool bf16;
-  bool vnni;
+  bool bf16;  // dot products of bfloat16
+  bool int8;  // dot products of bytes
 };
 
 // Runs the level's instructions, so only the resolver may call it.

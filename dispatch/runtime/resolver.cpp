@@ -35,7 +35,7 @@ Isa resolve(const CpuFeatures& cpu, const char* request) {
     }
     best = {candidate.level,
             {.bf16 = candidate.allows_extensions && cpu.avx512_bf16,
-             .vnni = candidate.allows_extensions && cpu.avx512_vnni}};
+             .int8 = candidate.allows_extensions && cpu.avx512_vnni}};
     if (request != nullptr && strcasecmp(request, candidate.name) == 0) {
       break;
     }

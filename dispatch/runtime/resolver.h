@@ -26,7 +26,7 @@ Family table_for(Isa isa) noexcept {
       return table<Family, Level::avx2>(isa.extensions);
     case Level::sse4:
       return table<Family, Level::sse4>(isa.extensions);
-    case Level::baseline:
+    default:
       break;
   }
   return table<Family, Level::baseline>(isa.extensions);

@@ -9,11 +9,10 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-// v - x. With AVX2 the adders, which also take minima and maxima, set the pace, so a multiplier
-// helps.
+// v - x. The adders, which also take minima and maxima, set the pace.
 template <class V>
 LANEMATH_INLINE V subtract(V v, float x) {
-  if constexpr (kLevel == Level::avx2) {
+  if constexpr (kMultipliersCanAdd) {
     return scale_add(1, v, V{} - x);
   } else {
     return v - x;

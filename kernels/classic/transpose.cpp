@@ -1,7 +1,7 @@
 #include "kernels/classic/transpose.h"
 
 #include "kernels/simd/memory.h"
-#include "kernels/simd/quads.h"
+#include "kernels/simd/segments.h"
 
 namespace lanemath {
 namespace {

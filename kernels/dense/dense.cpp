@@ -3,7 +3,7 @@
 #include "kernels/dense/column_sums.h"
 #include "kernels/dense/outer.h"
 #include "kernels/dense/row_sums.h"
-#include "kernels/simd/quads.h"
+#include "kernels/simd/segments.h"
 
 namespace lanemath {
 namespace {

@@ -62,8 +62,6 @@ struct WidenedBf16 : Bf16Weights {
   }
 };
 
-#ifdef __AVX512F__
-
 struct NativeBf16 : Bf16Weights {
   static void convert_row(const float* x, size_t n, float* row) {
     for_each_vector<float>(n, [=](auto at) {
@@ -76,7 +74,5 @@ struct NativeBf16 : Bf16Weights {
     return add_bf16_pairs(a, b, sum);
   }
 };
-
-#endif
 
 }  // namespace lanemath::LANEMATH_LEVEL

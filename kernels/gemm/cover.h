@@ -119,7 +119,7 @@ inline constexpr Tile<Format> kNarrowTiles[] = {multiply_tile<Format, rows, 1, t
 
 template <class Format, class T = typename Format::Word>
 void multiply_narrow(const Product<T>& p) {
-  if (kLevel != Level::avx512 && p.columns == kLanes<T>) {  // only masks can cover a whole vector
+  if (!kHasMasks && p.columns == kLanes<T>) {  // only masks can cover a whole vector
     multiply<Format>(p);
     return;
   }

@@ -37,8 +37,8 @@ inline Floats largest_with_scale(Floats scale) {
   Floats found{};
   for (int32_t distance = -kReach; distance <= kReach; ++distance) {
     const auto candidate = bit_cast<Floats>(guess + distance);
-    found = (1.0F / quantizing_factor(candidate) == scale) & (candidate <= __FLT_MAX__) ? candidate
-                                                                                        : found;
+    const Ints fits = (1.0F / quantizing_factor(candidate) == scale) & (candidate <= __FLT_MAX__);
+    found = fits ? candidate : found;
   }
   return found;
 }
@@ -163,8 +163,6 @@ struct WidenedInt8 : Int8Layout<int16_t, 0, 0, 2, 1, 3> {
   }
 };
 
-#ifdef __AVX512F__
-
 // VNNI takes one side unsigned, so the inputs are shifted up by 128.
 struct NativeInt8 : Int8Layout<uint8_t, 128, 0, 1, 2, 3> {
   LANEMATH_INLINE static Floats unpack(Floats b, size_t /*part*/) { return b; }
@@ -173,7 +171,5 @@ struct NativeInt8 : Int8Layout<uint8_t, 128, 0, 1, 2, 3> {
     return add_byte_quads(bit_cast<Ints>(a), bit_cast<Ints>(b), sum);
   }
 };
-
-#endif
 
 }  // namespace lanemath::LANEMATH_LEVEL

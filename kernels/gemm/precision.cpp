@@ -46,15 +46,20 @@ PrecisionFormat describe() {
 
 template <>
 PrecisionKernels table<PrecisionKernels, kLevel>(Extensions extensions) {
-#ifdef __AVX512F__
-  return {.f32 = plain_floats(extensions),
-          .bf16 = extensions.bf16 ? describe<NativeBf16>() : describe<WidenedBf16>(),
-          .int8 = extensions.vnni ? describe<NativeInt8>() : describe<WidenedInt8>()};
-#else
-  return {.f32 = plain_floats(extensions),
-          .bf16 = describe<WidenedBf16>(),
-          .int8 = describe<WidenedInt8>()};
-#endif
+  PrecisionKernels formats{.f32 = plain_floats(extensions),
+                           .bf16 = describe<WidenedBf16>(),
+                           .int8 = describe<WidenedInt8>()};
+  if constexpr (kMayHaveBf16) {
+    if (extensions.bf16) {
+      formats.bf16 = describe<NativeBf16>();
+    }
+  }
+  if constexpr (kMayHaveInt8) {
+    if (extensions.int8) {
+      formats.int8 = describe<NativeInt8>();
+    }
+  }
+  return formats;
 }
 
 }  // namespace lanemath

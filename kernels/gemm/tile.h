@@ -1,8 +1,8 @@
 // The micro-kernel.
 //
 // A tile keeps rows x strips vectors of sums in registers. Each step loads one vector from each
-// strip of b and broadcasts one word from each row of a, so it does rows * strips multiplications
-// for rows + strips loads.
+// strip of b and one word from each row of a, so it does rows * strips multiplications for
+// rows + strips loads.
 //
 // A Format says what the words mean. A word is as wide as an element of the result, and may hold
 // several narrower numbers that are neighbours in depth. Its members are:
@@ -10,12 +10,12 @@
 //   Sum                        the vector that accumulates
 //   kParts                     the multiplications that use up a word of b; a has a word for each
 //   unpack(b, part)            the operand that this part takes from b
-//   accumulate(a, b, sum)      sum + a * b
+//   accumulate(a, b, sum)      sum + a * b, where a is a Factor
 //   finish(sum, a_end, b_end)  the result, given what follows the row of a and the strip of b
 #pragma once
 
 #include "kernels/gemm/gemm.h"
-#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/factor.h"
 #include "kernels/simd/memory.h"
 
 namespace lanemath::LANEMATH_LEVEL {
@@ -28,17 +28,13 @@ struct PlainFormat {
   static constexpr size_t kParts = 1;
 
   LANEMATH_INLINE static Vec<T> unpack(Vec<T> b, size_t /*part*/) { return b; }
-  LANEMATH_INLINE static Sum accumulate(Vec<T> a, Vec<T> b, Sum sum) { return mul_add(a, b, sum); }
+  LANEMATH_INLINE static Sum accumulate(Factor<T> a, Vec<T> b, Sum sum) {
+    return mul_add(a, b, sum);
+  }
   LANEMATH_INLINE static Vec<T> finish(Sum sum, const T* /*a_end*/, const T* /*b_end*/) {
     return sum;
   }
 };
-
-// Keeps the compiler from regrouping the parts' sums, which would make it run out of registers.
-template <class V>
-LANEMATH_INLINE void pin_to_register(V& v) {
-  asm volatile("" : "+v"(v));
-}
 
 template <class T>
 LANEMATH_INLINE void store_partial_rows(const Vec<T>* results, size_t rows, size_t count,
@@ -68,7 +64,7 @@ LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, 
   if (addend.data != nullptr) {
     addend.data += row * addend.stride + column;
   }
-  if constexpr (is_narrow && kLevel == Level::avx512) {  // where it is one instruction a row
+  if constexpr (is_narrow && kHasMasks) {
     store_partial_rows<T>(results, rows, p.columns, addend, c);
     return;
   }
@@ -106,8 +102,7 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
   size_t row_offsets[rows] = {};
   LANEMATH_UNROLL
   for (size_t r = 1; r < rows; ++r) {
-    row_offsets[r] = r * p.a.outer;
-    asm("" : "+r"(row_offsets[r]));
+    row_offsets[r] = opaque(r * p.a.outer);
   }
 
   typename Format::Sum sums[strips][rows] = {};
@@ -125,12 +120,12 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
       }
       LANEMATH_UNROLL
       for (size_t r = 0; r < rows; ++r) {
-        const Vec<T> factor = broadcast(a[row_offsets[r]]);
+        const Factor<T> factor = load_factor(a + row_offsets[r]);
         LANEMATH_UNROLL
         for (size_t s = 0; s < strips; ++s) {
           sums[s][r] = Format::accumulate(factor, operands[s], sums[s][r]);
           if constexpr (Format::kParts > 1) {
-            pin_to_register(sums[s][r]);
+            pin_to_register(sums[s][r]);  // regrouped, the parts' sums would not fit the registers
           }
         }
       }

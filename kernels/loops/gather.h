@@ -7,7 +7,7 @@
 #include "kernels/loops/fold.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/memory.h"
-#include "kernels/simd/quads.h"
+#include "kernels/simd/segments.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "kernels/simd/memory.h"
-#include "kernels/simd/pieces.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

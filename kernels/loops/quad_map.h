@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/loops/map.h"
-#include "kernels/simd/quads.h"
+#include "kernels/simd/segments.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
@@ -38,8 +38,10 @@ template <class Body>
   for (; i + kLanes<float> <= n; i += kLanes<float>) {
     body(Whole<float>{i});
   }
-  for (; kLanes < float >> 4 && i + 4 <= n; i += 4) {
-    body(OneQuad{i});
+  if constexpr (kQuads > 1) {
+    for (; i + 4 <= n; i += 4) {
+      body(OneQuad{i});
+    }
   }
 }
 

@@ -28,7 +28,7 @@ LANEMATH_INLINE bool counts_as_far(Rows<const T> a, size_t bytes) {
 
 // How many bands. Narrower vectors need more to cover the latency of their multiply-adds.
 template <Source source>
-inline constexpr size_t kStreams = source == Source::near&& kVectorBytes < 64 ? 8 : 4;
+inline constexpr size_t kStreams = (source == Source::far || kVectorBytes == 64) ? 4 : 8;
 
 // Only a hint, so it may point past the operand.
 template <class T>

@@ -66,13 +66,6 @@ LANEMATH_INLINE Floats clamp(Floats x, float least, float most) {
   return min(broadcast(most), max(broadcast(least), x));
 }
 
-// Within 1.5 ulps for every x, denormal results included.
-LANEMATH_INLINE Floats exp(Floats x) {
-  // 2^n may not be a float, so it is applied in two steps.
-  const Floats offset = x < 0.0F ? broadcast(64.0F) : broadcast(-64.0F);
-  return scaled_exp(clamp(x, -105, 89), offset) * power_of_two(-offset);
-}
-
 // e^x - 1, within 2.5 ulps for every x.
 LANEMATH_INLINE Floats expm1(Floats x) {
   x = clamp(x, -20, 89);

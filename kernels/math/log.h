@@ -42,13 +42,4 @@ LANEMATH_INLINE V scaled_log(V x, V offset = V{}) {
   return mul_add(n, broadcast(F::kLn2High), f + small);
 }
 
-// Within 1.5 ulps for every x. 0 gives -infinity, and a negative number NaN.
-LANEMATH_INLINE Floats log(Floats x) {
-  const Floats offset = x < 1.0F ? broadcast(-64.0F) : Floats{};  // makes denormals normal
-  const Floats finite = scaled_log(x * power_of_two(-offset), offset);
-  const Floats not_positive =
-      x == 0.0F ? broadcast(-kInfinity<float>) : broadcast(__builtin_nanf(""));
-  return x > 0.0F ? (x < kInfinity<float> ? finite : x) : not_positive;
-}
-
 }  // namespace lanemath::LANEMATH_LEVEL

@@ -15,7 +15,7 @@
 #include "kernels/arguments/decay.h"
 #include "kernels/loops/map.h"
 #include "kernels/simd/arithmetic.h"
-#include "kernels/simd/quads.h"
+#include "kernels/simd/segments.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

@@ -7,23 +7,15 @@
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// SSE2 cannot shuffle by a variable amount.
-inline constexpr bool kCanRotate = kLevel >= Level::avx2;
-
 // Lane i gets lane (i + count) modulo the number of lanes. Unless kCanRotate, count must be 0.
 template <class V>
-LANEMATH_INLINE V rotate_lanes(V v, [[maybe_unused]] size_t count) {
-#ifdef __AVX2__
-  const Ints from = lane_indices<Ints>() + static_cast<int32_t>(count * sizeof(LaneOf<V>) / 4);
-#ifdef __AVX512F__
-  return bit_cast<V>(_mm512_permutexvar_ps(bit_cast<__m512i>(from), bit_cast<Floats>(v)));
-#else
-  return bit_cast<V>(_mm256_permutevar8x32_ps(bit_cast<Floats>(v), bit_cast<__m256i>(from)));
-#endif
-#else
-  return v;
-#endif
-}
+LANEMATH_INLINE V rotate_lanes(V v, size_t count);
+
+// Lanes 0, 2, 4... of `low`, then those of `high`.
+LANEMATH_INLINE Floats even_lanes(Floats low, Floats high);
+
+// Each lane of half a vector, followed by a zero.
+LANEMATH_INLINE Floats alternate_with_zeros(Halves<Floats>::Half half);
 
 template <size_t lane, class V>
 LANEMATH_INLINE LaneOf<V> lane_of_pair(V a, V b) {
@@ -60,3 +52,5 @@ LANEMATH_INLINE auto sum_lanes_of_each(const V (&vectors)[count]) {
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
+
+#include LANEMATH_BACK_END(shuffle.h)

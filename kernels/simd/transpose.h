@@ -6,28 +6,6 @@
 
 namespace lanemath::LANEMATH_LEVEL {
 
-template <class V>
-struct VectorPair {
-  V first;
-  V second;
-};
-
-// The even segments of a and then b, and their odd segments.
-template <class V>
-LANEMATH_INLINE VectorPair<V> unzip_segments(V a, V b) {
-  const auto x = bit_cast<Floats>(a);
-  const auto y = bit_cast<Floats>(b);
-#if defined(__AVX512F__)
-  return {bit_cast<V>(_mm512_shuffle_f32x4(x, y, 0x88)),
-          bit_cast<V>(_mm512_shuffle_f32x4(x, y, 0xDD))};
-#elif defined(__AVX2__)
-  return {bit_cast<V>(_mm256_permute2f128_ps(x, y, 0x20)),
-          bit_cast<V>(_mm256_permute2f128_ps(x, y, 0x31))};
-#else
-  return {bit_cast<V>(x), bit_cast<V>(y)};
-#endif
-}
-
 // Lane j of to[i * to_stride] becomes lane i of from[j * from_stride]. The two may be the same.
 template <class V>
 LANEMATH_INLINE void transpose(const V* from, size_t from_stride, V* to, size_t to_stride) {

@@ -2,25 +2,13 @@
 //
 // They are the compiler's own vector types, so arithmetic, comparisons, shifts and `mask ? a : b`
 // are plain operators, for every element type. The other headers of this folder add what the
-// operators lack, and are the only place for intrinsics.
+// operators lack. What one of them only declares is defined by its namesake in the back end: a
+// folder for each architecture, and the only place for intrinsics and assembly.
 //
 // Everything that a level compiles lives in that level's namespace, and calls no inline function
 // from outside it, the standard library's included: the linker keeps one copy of such a function,
 // and it might be the AVX-512 one.
 #pragma once
-
-// GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#ifdef __AVX2__
-#include <immintrin.h>
-#else
-#include <nmmintrin.h>  // much quicker to compile
-#endif
-#pragma GCC diagnostic pop
 
 #include <type_traits>
 #include <utility>
@@ -35,27 +23,27 @@
 #endif
 #define LANEMATH_UNROLL _Pragma("GCC unroll 32")
 
+// clang-format off
+#ifdef __aarch64__
+#define LANEMATH_BACK_END(header) <kernels/simd/arm/header>
+#else
+#define LANEMATH_BACK_END(header) <kernels/simd/x86/header>
+#endif
+// clang-format on
+
+// It says what the level can do, which is all that kernels may ask:
+//   kVectorBytes, kRegisters  the size and the number of its vector registers
+//   kHasFma                   mul_add() rounds once
+//   kHasMasks                 load_first() and store_first() take one instruction, for any count
+//   kCanRotate                rotate_lanes() takes any count
+//   kMultipliersCanAdd        a loop that is bound by additions gains from doing some as mul_add()
+//   kMultipliesBytes          it has a multiplication of bytes that does not saturate
+#include LANEMATH_BACK_END(level.h)
+
 namespace lanemath::LANEMATH_LEVEL {
 
+// Only for naming the level's tables.
 inline constexpr Level kLevel = Level::LANEMATH_LEVEL;
-
-#if defined(__AVX512F__)
-static_assert(kLevel == Level::avx512);
-inline constexpr size_t kVectorBytes = 64;
-inline constexpr size_t kRegisters = 32;
-#elif defined(__AVX2__)
-static_assert(kLevel == Level::avx2);
-inline constexpr size_t kVectorBytes = 32;
-inline constexpr size_t kRegisters = 16;
-#elif defined(__SSE4_2__)
-static_assert(kLevel == Level::sse4);
-inline constexpr size_t kVectorBytes = 16;
-inline constexpr size_t kRegisters = 16;
-#else
-static_assert(kLevel == Level::baseline);
-inline constexpr size_t kVectorBytes = 16;
-inline constexpr size_t kRegisters = 16;
-#endif
 
 template <class T>
 inline constexpr size_t kLanes = kVectorBytes / sizeof(T);
@@ -72,6 +60,7 @@ using Vec = typename VectorOf<T, lanes>::Type;
 using Floats = Vec<float>;
 using Doubles = Vec<double>;
 using Ints = Vec<int32_t>;
+using Quad = Vec<float, 4>;  // a width that every level has
 
 template <class V>
 using LaneOf = std::remove_cvref_t<decltype(V{}[0])>;
@@ -123,24 +112,29 @@ struct Halves {
   Half high;
 };
 
+template <class V>
+LANEMATH_INLINE Halves<V> split_lane_by_lane(V v) {
+  using Half = typename Halves<V>::Half;
+  return [v]<size_t... i>(std::index_sequence<i...>) {
+    return Halves<V>{Half{v[i]...}, Half{v[i + sizeof...(i)]...}};
+  }
+  (std::make_index_sequence<kLanesOf<Half>>{});
+}
+
 // A bit cast would do, but GCC then keeps v in memory, even in a loop that comes before.
 template <class V>
-LANEMATH_INLINE Halves<V> split(V v) {
-  using Half = typename Halves<V>::Half;
-  if constexpr (sizeof(V) == 64) {
-    const auto bits = bit_cast<Vec<float, sizeof(V) / 4>>(v);
-    return {bit_cast<Half>(_mm512_castps512_ps256(bits)),
-            bit_cast<Half>(_mm512_extractf32x8_ps(bits, 1))};
-  } else if constexpr (sizeof(V) == 32) {
-    const auto bits = bit_cast<Vec<float, sizeof(V) / 4>>(v);
-    return {bit_cast<Half>(_mm256_castps256_ps128(bits)),
-            bit_cast<Half>(_mm256_extractf128_ps(bits, 1))};
-  } else {
-    return [v]<size_t... i>(std::index_sequence<i...>) {
-      return Halves<V>{Half{v[i]...}, Half{v[i + sizeof...(i)]...}};
-    }
-    (std::make_index_sequence<kLanesOf<Half>>{});
-  }
+LANEMATH_INLINE Halves<V> split(V v);
+
+// Makes the compiler have v in a register here, so that it cannot regroup the sums that give it.
+template <class V>
+LANEMATH_INLINE void pin_to_register(V& v);
+
+// The same value, of which the compiler knows nothing, so that it cannot derive it anew.
+LANEMATH_INLINE size_t opaque(size_t value) {
+  asm("" : "+r"(value));
+  return value;
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
+
+#include LANEMATH_BACK_END(vector.h)

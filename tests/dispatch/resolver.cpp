@@ -35,13 +35,13 @@ TEST_CASE("a level needs all of its features, and the operating system's support
 
 TEST_CASE("BF16 and VNNI are chosen one by one, and only with AVX-512") {
   const Extensions vnni_alone = resolve(without(&CpuFeatures::avx512_bf16), nullptr).extensions;
-  CHECK((vnni_alone.vnni && !vnni_alone.bf16));
+  CHECK((vnni_alone.int8 && !vnni_alone.bf16));
   const Extensions bf16_alone = resolve(without(&CpuFeatures::avx512_vnni), nullptr).extensions;
-  CHECK((bf16_alone.bf16 && !bf16_alone.vnni));
+  CHECK((bf16_alone.bf16 && !bf16_alone.int8));
 
   for (const Isa isa : {resolve(without(&CpuFeatures::os_saves_zmm), nullptr),
                         resolve(kEverything, "avx2"), resolve(kEverything, "avx512-core")}) {
-    CHECK((!isa.extensions.bf16 && !isa.extensions.vnni));
+    CHECK((!isa.extensions.bf16 && !isa.extensions.int8));
   }
 }
 

@@ -8,7 +8,7 @@
 
 #include "kernels/classic/image/lattice.h"
 #include "kernels/loops/gather.h"
-#include "kernels/simd/alternate.h"
+#include "kernels/simd/shuffle.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 

@@ -44,8 +44,8 @@ void run_as_batches(const Layer& layer, const Lattice& lattice) {
 template <class Layer>
 void run_lattice(const Layer& layer, const Lattice& lattice) {
   constexpr ptrdiff_t kWidth = kLanes<float>;
-  constexpr ptrdiff_t kSparsest =
-      kWidth / 2;  // slots for each output; beyond it, batches are faster
+  // With more slots than this for each output, batches are faster.
+  constexpr ptrdiff_t kSparsest = kWidth / 2;
   const ptrdiff_t span = lattice.span();
   // A layer that scatters needs its slots laid out just as the image is. For the others, the
   // vectors skip the pixels between two lines.
@@ -80,19 +80,31 @@ void run_borders(const Layer& layer, const Lattice& lattice) {
 
 // Whether so many outputs repay the search for a lattice, which takes some hundred cycles.
 LANEMATH_INLINE bool worth_a_lattice(const WindowTables& tables, size_t outputs) {
-  return outputs >= 8 && outputs * tables.windows[tables.kernel_at != nullptr ? 1 : 0] >= 240;
+  constexpr size_t kFewestOutputs = 8;  // fewer leave most lanes of a band empty
+  constexpr size_t kFewestTaps = 240;   // in all; taken one by one, they cost as much as the search
+  const size_t taps_each = tables.windows[tables.kernel_at != nullptr ? 1 : 0];
+  return outputs >= kFewestOutputs && outputs * taps_each >= kFewestTaps;
+}
+
+// The most outputs that are taken together without a search for a lattice among them.
+inline constexpr size_t kLongestLeap = 256;
+
+// How many outputs to pass over unsearched, after so many searches in a row found next to nothing.
+// That keeps irregular tables from paying for a search at every output.
+LANEMATH_INLINE size_t leap_after(size_t misses) {
+  constexpr size_t kMissesAtCorners = 2;  // of a padded image, which is regular otherwise
+  constexpr size_t kLeapPerMiss = 16;
+  return misses > kMissesAtCorners ? min(kLeapPerMiss * misses, kLongestLeap) : 0;
 }
 
 template <class Layer>
 void run_layer(const Layer& layer) {
-  constexpr size_t kLongestLeap = 256;
+  constexpr size_t kSmallestFind = 12;  // a search that finds fewer outputs alike is a miss
   const WindowTables tables = layer.tables;
   const bool searching = worth_a_lattice(tables, tables.outputs);
-  // Searches in a row that found next to nothing. The corners of a padded image cause two; after
-  // more, ever more outputs are passed over unsearched.
   size_t misses = 0;
   for (size_t done = 0; done < tables.outputs;) {
-    const size_t leap = misses > 2 ? min(16 * misses, kLongestLeap) : 0;
+    const size_t leap = leap_after(misses);
     const size_t first = searching ? find_likeness(tables, done + leap) : tables.outputs;
     if (done < first) {
       layer.loose({done, first - done, 1});
@@ -109,7 +121,7 @@ void run_layer(const Layer& layer) {
       done = end_of_likeness(tables, first, min(first + kLongestLeap, tables.outputs));
       run_batches(layer, {first, done - first, 1});
     }
-    misses = done - first < 12 ? misses + 1 : 0;
+    misses = done - first < kSmallestFind ? misses + 1 : 0;
   }
 }
 

@@ -1,11 +1,24 @@
-// Moves values between neighbouring lanes and every second lane.
+// The x86-64 side of ../shuffle.h.
 #pragma once
 
-#include "kernels/simd/vector.h"
+#include "kernels/simd/shuffle.h"
 
 namespace lanemath::LANEMATH_LEVEL {
 
-// Lanes 0, 2, 4... of `low`, then those of `high`.
+template <class V>
+LANEMATH_INLINE V rotate_lanes(V v, [[maybe_unused]] size_t count) {
+#ifdef __AVX2__
+  const Ints from = lane_indices<Ints>() + static_cast<int32_t>(count * sizeof(LaneOf<V>) / 4);
+#ifdef __AVX512F__
+  return bit_cast<V>(_mm512_permutexvar_ps(bit_cast<__m512i>(from), bit_cast<Floats>(v)));
+#else
+  return bit_cast<V>(_mm256_permutevar8x32_ps(bit_cast<Floats>(v), bit_cast<__m256i>(from)));
+#endif
+#else
+  return v;
+#endif
+}
+
 LANEMATH_INLINE Floats even_lanes(Floats low, Floats high) {
 #if defined(__AVX512F__)
   return _mm512_permutex2var_ps(low, bit_cast<__m512i>(2 * lane_indices<Ints>()), high);
@@ -17,7 +30,6 @@ LANEMATH_INLINE Floats even_lanes(Floats low, Floats high) {
 #endif
 }
 
-// Each lane of half a vector, followed by a zero.
 LANEMATH_INLINE Floats alternate_with_zeros(Halves<Floats>::Half half) {
 #if defined(__AVX512F__)
   return bit_cast<Floats>(_mm512_maskz_cvtepu32_epi64(0xFF, bit_cast<__m256i>(half)));
