@@ -2,7 +2,7 @@
 # .ci/ to source.
 # shellcheck shell=bash disable=SC2034
 
-build_packages=(g++ make cmake pkg-config python3 libcpu-features-dev nlohmann-json3-dev catch2 zlib1g-dev)
+build_packages=(g++ make cmake pkg-config python3 libcpu-features-dev nlohmann-json3-dev libprotozero-dev catch2 zlib1g-dev)
 bench_packages=(libbenchmark-dev libopenblas0-openmp libdnnl-dev python3-numpy)
 
 is_installed() {

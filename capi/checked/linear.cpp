@@ -1,6 +1,7 @@
 #include "dispatch/layers/linear.h"
 
 #include <lanemath/linear.h>
+#include <lanemath/models.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,9 +10,11 @@
 #include "capi/arguments.h"
 #include "capi/checked/activation.h"
 #include "capi/checked/precision.h"
+#include "capi/checked/weights_handle.h"
 #include "capi/checked/workspace.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
+#include "dispatch/loading/saving.h"
 #include "dispatch/runtime/float_mode.h"
 
 using namespace lanemath;
@@ -63,6 +66,34 @@ lanemath_status lanemath_linear_create(int64_t in_features, int64_t out_features
     }
     const WeightView view{weight, inputs, outputs, 1, inputs};
     result = new lanemath_linear{PackedMatrix(precision, view, bias), precision, activation};
+  });
+}
+
+lanemath_status lanemath_linear_load(const lanemath_weights* weights, const char* prefix,
+                                     const lanemath_linear_options* options,
+                                     lanemath_linear** layer) {
+  return guarded(__func__, [&] {
+    lanemath_linear*& result = dereference(layer, "layer");
+    const lanemath_linear_options chosen = options_or_defaults(options);
+    const Precision precision = precision_of(chosen.precision);
+    const Activation activation = activation_of(chosen.activation, "options->activation");
+    const auto [weight, bias] = read_linear(dereference(weights, "weights").set, prefix);
+    result = new lanemath_linear{
+        PackedMatrix(precision, LoadedMatrix(weight).view(), bias.empty() ? nullptr : bias.data()),
+        precision, activation};
+  });
+}
+
+lanemath_status lanemath_linear_get_weights(const lanemath_linear* layer,
+                                            lanemath_weights** weights) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& result = dereference(weights, "weights");
+    const PackedMatrix& matrix = dereference(layer, "layer").matrix;
+    LinearParameters linear;
+    linear.bias.assign(matrix.bias().begin(), matrix.bias().end());
+    linear.weight = {matrix.inputs(), matrix.columns(), true,
+                     [&](float* values) { matrix.unpack(linear.weight, values); }};
+    result = new lanemath_weights{save(linear)};
   });
 }
 

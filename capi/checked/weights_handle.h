@@ -2,8 +2,17 @@
 
 #include <lanemath/weights.h>
 
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "dispatch/loading/listing.h"
 #include "dispatch/weights/weight_set.h"
 
 struct lanemath_weights {
   lanemath::WeightSet set;
+
+  // Listed when first asked for, and kept because callers hold pointers into it.
+  mutable std::mutex listing{};
+  mutable std::optional<std::vector<lanemath::ModelSummary>> models{};
 };

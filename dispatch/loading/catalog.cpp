@@ -5,9 +5,11 @@
 
 #include "dispatch/loading/prefix.h"
 #include "dispatch/loading/rnn/keys.h"
+#include "dispatch/loading/rnn/nodes.h"
 #include "dispatch/loading/sru/locate.h"
 #include "dispatch/loading/tensors.h"
 #include "dispatch/runtime/error.h"
+#include "dispatch/weights/onnx/onnx.h"
 #include "dispatch/weights/quoted.h"
 
 namespace lanemath {
@@ -36,6 +38,17 @@ bool may_be(ModelCell found, ModelCell wanted) {
   return found == wanted || (either_is_open && found != ModelCell::sru && wanted != ModelCell::sru);
 }
 
+std::vector<FoundModel> find_keyed_models(const WeightSet& weights) {
+  std::vector<FoundModel> models;
+  for (const std::string_view prefix : find_sru_prefixes(weights)) {
+    models.push_back({std::string(prefix), ModelCell::sru});
+  }
+  for (const std::string_view prefix : find_rnn_prefixes(weights)) {
+    models.push_back({std::string(prefix), cell_of_keys(weights, std::string(prefix))});
+  }
+  return models;
+}
+
 struct Candidates {
   std::vector<const FoundModel*> models;
   std::vector<std::string_view> prefixes;
@@ -52,12 +65,8 @@ struct Candidates {
 const char* name_of(ModelCell cell) { return words_for(cell).name; }
 
 Catalog::Catalog(const WeightSet& weights) : weights_(weights) {
-  for (const std::string_view prefix : find_sru_prefixes(weights)) {
-    models_.push_back({std::string(prefix), ModelCell::sru});
-  }
-  for (const std::string_view prefix : find_rnn_prefixes(weights)) {
-    models_.push_back({std::string(prefix), cell_of_keys(weights, std::string(prefix))});
-  }
+  // An exporter keeps some weights' names and folds others away, so in a graph they prove nothing.
+  models_ = is_graph() ? find_node_models(weights) : find_keyed_models(weights);
   std::ranges::stable_sort(models_, {}, &FoundModel::prefix);
 
   for (const FoundModel& model : models_) {
@@ -78,6 +87,9 @@ const FoundModel& Catalog::choose(const char* prefix, ModelCell cell) const {
   Candidates suitable;
   Candidates others;
   for (const FoundModel& model : models_) {
+    if (model.is_layer && prefix == nullptr) {
+      continue;
+    }
     Candidates& side = may_be(model.cell, cell) ? suitable : others;
     side.models.push_back(&model);
     side.prefixes.emplace_back(model.prefix);
@@ -96,7 +108,13 @@ const FoundModel& Catalog::choose(const char* prefix, ModelCell cell) const {
   return *suitable.models[choose_prefix(suitable.prefixes, prefix, name_of(cell))];
 }
 
+bool Catalog::is_graph() const { return std::string_view(weights_.format()) == kOnnxFormat; }
+
 void Catalog::refuse_absence(ModelCell cell) const {
+  require(!is_graph(), "there is no ", name_of(cell),
+          " in the ONNX file: it has no LSTM, GRU or RNN node. Its exporter may have unrolled the "
+          "cell, "
+          "and Lanemath runs no graphs. Save the model's state_dict with torch.save instead");
   for (const StoredTensor& tensor : weights_.tensors()) {
     refuse_if_quantised(tensor);
   }

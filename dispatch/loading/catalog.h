@@ -1,4 +1,5 @@
-// The recurrent models in a set of weights, found by their keys, and the metadata meant for each.
+// The recurrent models in a set of weights, found by their keys or nodes, and the metadata meant
+// for each.
 #pragma once
 
 #include <map>
@@ -21,6 +22,10 @@ const char* name_of(ModelCell cell);
 struct FoundModel {
   std::string prefix;
   ModelCell cell = ModelCell::any;  // any, if its tensors do not show it
+
+  // In an ONNX file. One layer of a stack is a model only to those who ask for it by name.
+  std::vector<const onnx::RecurrentNode*> nodes{};
+  bool is_layer = false;
 };
 
 struct MetadataEntry {
@@ -47,6 +52,7 @@ class Catalog {
                                                       std::string_view name) const;
 
  private:
+  [[nodiscard]] bool is_graph() const;
   [[noreturn]] void refuse_absence(ModelCell cell) const;
 
   const WeightSet& weights_;

@@ -39,18 +39,25 @@ ShapeChoices matrix_shape(bool output_major, std::size_t inputs, const ExtentCho
   return output_major ? ShapeChoices{outputs, {inputs}} : ShapeChoices{{inputs}, outputs};
 }
 
-void read_finite(const StoredTensor& tensor, float* values) {
-  tensor.read(values);
-  const float* bad = std::find_if(values, values + tensor.count,
-                                  [](float value) { return !std::isfinite(value); });
-  if (bad != values + tensor.count) {
+void require_finite(const StoredTensor& tensor, std::span<const float> values, std::size_t first) {
+  const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
+  if (bad != values.end()) {
     fail(Failure::invalid_argument, "tensor ", Quoted{tensor.name}, " is not finite: element ",
-         bad - values, " is ", *bad, " as a float");
+         first + (bad - values.begin()), " is ", *bad, " as a float");
   }
 }
 
-const StoredTensor& TensorReader::take(const std::string& name, const ShapeChoices& shape) {
-  const StoredTensor& tensor = weights_.at(name);
+WeightMatrix lazy_matrix(const StoredTensor& tensor, bool output_major) {
+  return {.inputs = static_cast<std::size_t>(tensor.shape[output_major ? 1 : 0]),
+          .outputs = static_cast<std::size_t>(tensor.shape[output_major ? 0 : 1]),
+          .output_major = output_major,
+          .read = [&tensor](float* values) {
+            tensor.read(values);
+            require_finite(tensor, {values, tensor.count});
+          }};
+}
+
+const StoredTensor& TensorReader::take(const StoredTensor& tensor, const ShapeChoices& shape) {
   const auto fits = [](int64_t extent, const ExtentChoices& choices) {
     return extent > 0 &&
            (choices.contains(kAnyExtent) || choices.contains(static_cast<std::size_t>(extent)));
@@ -64,19 +71,16 @@ const StoredTensor& TensorReader::take(const std::string& name, const ShapeChoic
 }
 
 std::vector<float> TensorReader::values(const std::string& name, const ShapeChoices& shape) {
-  const StoredTensor& tensor = take(name, shape);
-  std::vector<float> values(tensor.count);
-  read_finite(tensor, values.data());
+  const StoredTensor& tensor = take(weights_.at(name), shape);
+  std::vector<float> values = tensor.read();
+  require_finite(tensor, values);
   return values;
 }
 
 WeightMatrix TensorReader::matrix(const std::string& name, bool output_major, std::size_t inputs,
                                   const ExtentChoices& outputs) {
-  const StoredTensor& tensor = take(name, matrix_shape(output_major, inputs, outputs));
-  return {.inputs = static_cast<std::size_t>(tensor.shape[output_major ? 1 : 0]),
-          .outputs = static_cast<std::size_t>(tensor.shape[output_major ? 0 : 1]),
-          .output_major = output_major,
-          .read = [&tensor](float* values) { read_finite(tensor, values); }};
+  return lazy_matrix(take(weights_.at(name), matrix_shape(output_major, inputs, outputs)),
+                     output_major);
 }
 
 void TensorReader::refuse_shape(const StoredTensor& tensor, const ShapeChoices& shape) const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,8 +24,12 @@ using ShapeChoices = std::vector<ExtentChoices>;
 
 ShapeChoices matrix_shape(bool output_major, std::size_t inputs, const ExtentChoices& outputs);
 
-// Fails unless every value is finite.
-void read_finite(const StoredTensor& tensor, float* values);
+// The values are the tensor's, from element `first` on.
+void require_finite(const StoredTensor& tensor, std::span<const float> values,
+                    std::size_t first = 0);
+
+// It refers to the tensor, and reads it when it is packed.
+WeightMatrix lazy_matrix(const StoredTensor& tensor, bool output_major);
 
 class TensorReader {
  public:
@@ -33,14 +38,13 @@ class TensorReader {
       : weights_(weights), model_(std::move(model)) {}
 
   // Checks the tensor's shape, and counts it as read.
-  const StoredTensor& take(const std::string& name, const ShapeChoices& shape);
+  const StoredTensor& take(const StoredTensor& tensor, const ShapeChoices& shape);
 
   std::vector<float> values(const std::string& name, const ShapeChoices& shape);
   std::vector<float> vector(const std::string& name, const ExtentChoices& size) {
     return values(name, ShapeChoices{size});
   }
 
-  // It refers to the set, and reads from it when it is packed.
   WeightMatrix matrix(const std::string& name, bool output_major, std::size_t inputs,
                       const ExtentChoices& outputs);
 

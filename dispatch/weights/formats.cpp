@@ -10,6 +10,7 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/sizes.h"
 #include "dispatch/weights/json.h"
+#include "dispatch/weights/onnx/onnx.h"
 #include "dispatch/weights/other_formats.h"
 #include "dispatch/weights/safetensors.h"
 #include "dispatch/weights/shards.h"
@@ -35,6 +36,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"safetensors", is_safetensors, read_safetensors},
     {"torch.save", is_torch_archive, read_torch_archive},
     {"torch.save", is_torch_stream, read_torch_stream},
+    {kOnnxFormat, is_onnx, read_onnx},
 });
 
 std::string start_of(const ByteSource& source) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dispatch/weights/metadata.h"
+#include "dispatch/weights/onnx/recurrent_node.h"
 #include "dispatch/weights/stored_tensor.h"
 
 namespace lanemath {
@@ -16,6 +17,7 @@ struct Contents {
   std::vector<StoredTensor> tensors{};
   Metadata metadata{};           // in valid UTF-8
   const char* format = nullptr;  // which the table of formats gives, unless the reader knows better
+  std::vector<onnx::RecurrentNode> nodes{};
 };
 
 class WeightSet {

@@ -34,11 +34,6 @@ RELU = 1
 SIGMOID = 2
 TANH = 3
 SOFTPLUS = 4
-SGD = 0
-ADAGRAD = 1
-ADADELTA = 2
-ADAM = 3
-ADAMW = 4
 ALL_AXES = -2147483648
 MAX_RANK = 64
 CELL_ANY = 0
@@ -46,6 +41,11 @@ CELL_LSTM = 1
 CELL_GRU = 2
 CELL_RNN = 3
 CELL_SRU = 4
+SGD = 0
+ADAGRAD = 1
+ADADELTA = 2
+ADAM = 3
+ADAMW = 4
 
 class LinearOptions(Structure):
     _fields_ = (
@@ -74,33 +74,6 @@ class LinearIo(Structure):
         ("workspace_bytes", c_int64),
         ("realtime", c_int32),
         ("reserved", c_int32),
-    )
-
-class OptimizerOptions(Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        ("algorithm", c_int32),
-        ("nesterov", c_int32),
-        ("lr", c_double),
-        ("weight_decay", c_double),
-        ("eps", c_double),
-        ("momentum", c_double),
-        ("dampening", c_double),
-        ("lr_decay", c_double),
-        ("rho", c_double),
-        ("beta1", c_double),
-        ("beta2", c_double),
-        ("amsgrad", c_int32),
-        ("maximize", c_int32),
-        ("initial_accumulator_value", c_double),
-    )
-
-class Parameter(Structure):
-    _fields_ = (
-        ("size", c_int64),
-        ("values", c_void_p),
-        ("grad", c_void_p),
-        ("state", c_void_p * 2),
     )
 
 class Tensor(Structure):
@@ -230,6 +203,47 @@ class SruIo(Structure):
         ("reserved", c_int32),
     )
 
+class ModelInfo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefix", c_char_p),
+        ("problem", c_char_p),
+        ("assumed", c_char_p),
+        ("input_size", c_int64),
+        ("hidden_size", c_int64),
+        ("output_size", c_int64),
+        ("num_layers", c_int64),
+        ("cell", c_int32),
+        ("bidirectional", c_int32),
+    )
+
+class OptimizerOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("algorithm", c_int32),
+        ("nesterov", c_int32),
+        ("lr", c_double),
+        ("weight_decay", c_double),
+        ("eps", c_double),
+        ("momentum", c_double),
+        ("dampening", c_double),
+        ("lr_decay", c_double),
+        ("rho", c_double),
+        ("beta1", c_double),
+        ("beta2", c_double),
+        ("amsgrad", c_int32),
+        ("maximize", c_int32),
+        ("initial_accumulator_value", c_double),
+    )
+
+class Parameter(Structure):
+    _fields_ = (
+        ("size", c_int64),
+        ("values", c_void_p),
+        ("grad", c_void_p),
+        ("state", c_void_p * 2),
+    )
+
 version = declare("lanemath_version", c_char_p)
 isa = declare("lanemath_isa", c_char_p)
 last_error = declare("lanemath_last_error", c_char_p)
@@ -254,9 +268,6 @@ linear_get_config = declare("lanemath_linear_get_config", c_int32, c_void_p, POI
 linear_run = declare("lanemath_linear_run", c_int32, c_void_p, c_int64, c_void_p, c_void_p)
 linear_workspace_size = declare("lanemath_linear_workspace_size", c_int32, c_void_p, c_int64, POINTER(c_int64))
 linear_run_io = declare("lanemath_linear_run_io", c_int32, c_void_p, POINTER(LinearIo))
-optimizer_defaults = declare("lanemath_optimizer_defaults", c_int32, c_int32, POINTER(OptimizerOptions))
-optimizer_step = declare("lanemath_optimizer_step", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, c_int64, POINTER(Parameter))
-optimizer_step_rows = declare("lanemath_optimizer_step_rows", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, POINTER(Parameter), c_int64, c_int64, c_void_p)
 dot = declare("lanemath_dot", c_int32, POINTER(Tensor), POINTER(Tensor), POINTER(Tensor))
 softmax = declare("lanemath_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
 log_softmax = declare("lanemath_log_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
@@ -282,6 +293,15 @@ sru_destroy = declare("lanemath_sru_destroy", None, c_void_p)
 sru_get_config = declare("lanemath_sru_get_config", c_int32, c_void_p, POINTER(SruConfig))
 sru_workspace_size = declare("lanemath_sru_workspace_size", c_int32, c_void_p, c_int64, c_int64, POINTER(c_int64))
 sru_run = declare("lanemath_sru_run", c_int32, c_void_p, POINTER(SruIo))
+weights_model_count = declare("lanemath_weights_model_count", c_int32, c_void_p, POINTER(c_int64))
+weights_model_at = declare("lanemath_weights_model_at", c_int32, c_void_p, c_int64, POINTER(ModelInfo))
+linear_load = declare("lanemath_linear_load", c_int32, c_void_p, c_char_p, POINTER(LinearOptions), POINTER(c_void_p))
+rnn_get_weights = declare("lanemath_rnn_get_weights", c_int32, c_void_p, POINTER(c_void_p))
+sru_get_weights = declare("lanemath_sru_get_weights", c_int32, c_void_p, POINTER(c_void_p))
+linear_get_weights = declare("lanemath_linear_get_weights", c_int32, c_void_p, POINTER(c_void_p))
+optimizer_defaults = declare("lanemath_optimizer_defaults", c_int32, c_int32, POINTER(OptimizerOptions))
+optimizer_step = declare("lanemath_optimizer_step", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, c_int64, POINTER(Parameter))
+optimizer_step_rows = declare("lanemath_optimizer_step_rows", c_int32, POINTER(OptimizerOptions), c_int64, c_int32, POINTER(Parameter), c_int64, c_int64, c_void_p)
 
 RETURNING_STATUS = (
     set_num_threads,
@@ -303,9 +323,6 @@ RETURNING_STATUS = (
     linear_run,
     linear_workspace_size,
     linear_run_io,
-    optimizer_defaults,
-    optimizer_step,
-    optimizer_step_rows,
     dot,
     softmax,
     log_softmax,
@@ -327,4 +344,13 @@ RETURNING_STATUS = (
     sru_get_config,
     sru_workspace_size,
     sru_run,
+    weights_model_count,
+    weights_model_at,
+    linear_load,
+    rnn_get_weights,
+    sru_get_weights,
+    linear_get_weights,
+    optimizer_defaults,
+    optimizer_step,
+    optimizer_step_rows,
 )

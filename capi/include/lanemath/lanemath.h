@@ -14,6 +14,7 @@
 #include "core.h"
 #include "layer_norm.h"
 #include "linear.h"
+#include "models.h"
 #include "optimizer.h"
 #include "rnn.h"
 #include "sru.h"

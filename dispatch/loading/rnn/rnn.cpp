@@ -5,6 +5,7 @@
 
 #include "dispatch/loading/arguments.h"
 #include "dispatch/loading/rnn/keys.h"
+#include "dispatch/loading/rnn/nodes.h"
 #include "dispatch/runtime/error.h"
 
 namespace lanemath {
@@ -64,6 +65,23 @@ void settle_variant(const ModelArguments& given, bool is_cell, RnnConfig& config
   config.assumed = assumed.text();
 }
 
+// A node shows everything, but the caller may lay its arrays out either way.
+void settle_node_variant(const ModelArguments& given, const onnx::RecurrentNode& first,
+                         RnnConfig& config) {
+  config.reverse = given.settle_flag("reverse", config.reverse);
+  config.linear_before_reset = given.settle_flag("linear_before_reset", config.linear_before_reset);
+  const std::string nonlinearity = config.relu ? "relu" : "tanh";
+  if (given.text("nonlinearity").value_or(nonlinearity) != nonlinearity) {
+    given.contradict("nonlinearity", nonlinearity);
+  }
+  if (first.input_transposed && !given.flag("batch_first")) {
+    JsonObjectText assumed;
+    assumed.add_flag("batch_first", config.batch_first);
+    config.assumed = assumed.text();
+  }
+  config.batch_first = given.flag("batch_first").value_or(config.batch_first);
+}
+
 }  // namespace
 
 RnnParameters read_rnn(const WeightSet& weights, const char* prefix, const char* arguments,
@@ -74,12 +92,18 @@ RnnParameters read_rnn(const WeightSet& weights, const char* prefix, const char*
 }
 
 RnnParameters read_rnn(const Catalog& catalog, const FoundModel& found, const char* arguments) {
-  RnnParameters model = read_rnn_keys(catalog.weights(), found.prefix);
+  const WeightSet& weights = catalog.weights();
+  RnnParameters model =
+      found.nodes.empty() ? read_rnn_keys(weights, found.prefix) : read_rnn_nodes(weights, found);
   const std::vector<ConstructorParameter> parameters = parameters_of(model.config.cell);
   ModelArguments given({name_of(found.cell), parameters}, arguments);
-  given.add_metadata(catalog, found.prefix);
+  if (found.nodes.empty()) {
+    given.add_metadata(catalog, found.prefix);
+    settle_variant(given, has_cell_keys(weights, found.prefix), model.config);
+  } else {
+    settle_node_variant(given, *found.nodes.front(), model.config);
+  }
   settle_shapes(given, model.config);
-  settle_variant(given, has_cell_keys(catalog.weights(), found.prefix), model.config);
   return model;
 }
 

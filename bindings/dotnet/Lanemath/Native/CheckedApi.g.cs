@@ -35,11 +35,6 @@ public static unsafe class CheckedApi
     public const int LANEMATH_SIGMOID = 2;
     public const int LANEMATH_TANH = 3;
     public const int LANEMATH_SOFTPLUS = 4;
-    public const int LANEMATH_SGD = 0;
-    public const int LANEMATH_ADAGRAD = 1;
-    public const int LANEMATH_ADADELTA = 2;
-    public const int LANEMATH_ADAM = 3;
-    public const int LANEMATH_ADAMW = 4;
     public const int LANEMATH_ALL_AXES = -2147483648;
     public const int LANEMATH_MAX_RANK = 64;
     public const int LANEMATH_CELL_ANY = 0;
@@ -47,6 +42,11 @@ public static unsafe class CheckedApi
     public const int LANEMATH_CELL_GRU = 2;
     public const int LANEMATH_CELL_RNN = 3;
     public const int LANEMATH_CELL_SRU = 4;
+    public const int LANEMATH_SGD = 0;
+    public const int LANEMATH_ADAGRAD = 1;
+    public const int LANEMATH_ADADELTA = 2;
+    public const int LANEMATH_ADAM = 3;
+    public const int LANEMATH_ADAMW = 4;
     public struct lanemath_linear { } // opaque
     public struct lanemath_weights { } // opaque
     public struct lanemath_rnn { } // opaque
@@ -79,34 +79,6 @@ public static unsafe class CheckedApi
         public long workspace_bytes;
         public int realtime;
         public int reserved;
-    }
-
-    public struct lanemath_optimizer_options
-    {
-        public nuint struct_size;
-        public int algorithm;
-        public int nesterov;
-        public double lr;
-        public double weight_decay;
-        public double eps;
-        public double momentum;
-        public double dampening;
-        public double lr_decay;
-        public double rho;
-        public double beta1;
-        public double beta2;
-        public int amsgrad;
-        public int maximize;
-        public double initial_accumulator_value;
-    }
-
-    public struct lanemath_parameter
-    {
-        public long size;
-        public void* values;
-        public void* grad;
-        public void* state0;
-        public void* state1;
     }
 
     public struct lanemath_tensor
@@ -236,6 +208,48 @@ public static unsafe class CheckedApi
         public int reserved;
     }
 
+    public struct lanemath_model_info
+    {
+        public nuint struct_size;
+        public byte* prefix;
+        public byte* problem;
+        public byte* assumed;
+        public long input_size;
+        public long hidden_size;
+        public long output_size;
+        public long num_layers;
+        public int cell;
+        public int bidirectional;
+    }
+
+    public struct lanemath_optimizer_options
+    {
+        public nuint struct_size;
+        public int algorithm;
+        public int nesterov;
+        public double lr;
+        public double weight_decay;
+        public double eps;
+        public double momentum;
+        public double dampening;
+        public double lr_decay;
+        public double rho;
+        public double beta1;
+        public double beta2;
+        public int amsgrad;
+        public int maximize;
+        public double initial_accumulator_value;
+    }
+
+    public struct lanemath_parameter
+    {
+        public long size;
+        public void* values;
+        public void* grad;
+        public void* state0;
+        public void* state1;
+    }
+
     [DllImport(Library.Name)] public static extern byte* lanemath_version();
     [DllImport(Library.Name)] public static extern byte* lanemath_isa();
     [DllImport(Library.Name)] public static extern byte* lanemath_last_error();
@@ -260,9 +274,6 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_linear_run(lanemath_linear* layer, long rows, float* x, float* y);
     [DllImport(Library.Name)] public static extern int lanemath_linear_workspace_size(lanemath_linear* layer, long rows, long* bytes);
     [DllImport(Library.Name)] public static extern int lanemath_linear_run_io(lanemath_linear* layer, lanemath_linear_io* io);
-    [DllImport(Library.Name)] public static extern int lanemath_optimizer_defaults(int algorithm, lanemath_optimizer_options* options);
-    [DllImport(Library.Name)] public static extern int lanemath_optimizer_step(lanemath_optimizer_options* options, long step, int dtype, long count, lanemath_parameter* parameters);
-    [DllImport(Library.Name)] public static extern int lanemath_optimizer_step_rows(lanemath_optimizer_options* options, long step, int dtype, lanemath_parameter* table, long width, long count, long* rows);
     [DllImport(Library.Name)] public static extern int lanemath_dot(lanemath_tensor* a, lanemath_tensor* b, lanemath_tensor* @out);
     [DllImport(Library.Name)] public static extern int lanemath_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
     [DllImport(Library.Name)] public static extern int lanemath_log_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
@@ -288,4 +299,13 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_sru_get_config(lanemath_sru* model, lanemath_sru_config* config);
     [DllImport(Library.Name)] public static extern int lanemath_sru_workspace_size(lanemath_sru* model, long steps, long batch, long* bytes);
     [DllImport(Library.Name)] public static extern int lanemath_sru_run(lanemath_sru* model, lanemath_sru_io* io);
+    [DllImport(Library.Name)] public static extern int lanemath_weights_model_count(lanemath_weights* weights, long* count);
+    [DllImport(Library.Name)] public static extern int lanemath_weights_model_at(lanemath_weights* weights, long index, lanemath_model_info* info);
+    [DllImport(Library.Name)] public static extern int lanemath_linear_load(lanemath_weights* weights, byte* prefix, lanemath_linear_options* options, lanemath_linear** layer);
+    [DllImport(Library.Name)] public static extern int lanemath_rnn_get_weights(lanemath_rnn* model, lanemath_weights** weights);
+    [DllImport(Library.Name)] public static extern int lanemath_sru_get_weights(lanemath_sru* model, lanemath_weights** weights);
+    [DllImport(Library.Name)] public static extern int lanemath_linear_get_weights(lanemath_linear* layer, lanemath_weights** weights);
+    [DllImport(Library.Name)] public static extern int lanemath_optimizer_defaults(int algorithm, lanemath_optimizer_options* options);
+    [DllImport(Library.Name)] public static extern int lanemath_optimizer_step(lanemath_optimizer_options* options, long step, int dtype, long count, lanemath_parameter* parameters);
+    [DllImport(Library.Name)] public static extern int lanemath_optimizer_step_rows(lanemath_optimizer_options* options, long step, int dtype, lanemath_parameter* table, long width, long count, long* rows);
 }
