@@ -1,6 +1,7 @@
 """Writes checkpoints/: small files from PyTorch itself, for the tests that run without it.
 
-Each holds a GRU of one unit under "rnn.", whose weights count from 1 to 12.
+Each .pt holds a GRU of one unit under "rnn.", whose weights count from 1 to 12. The .onnx files are
+seeds for the fuzzer.
 """
 
 import io
@@ -47,6 +48,11 @@ def main() -> None:
     torch.save(model.state_dict(), FOLDER / "stream.pt", _use_new_zipfile_serialization=False)
     torch.save(model, FOLDER / "module.pt", pickle_protocol=5)
     save_script(torch.nn.ModuleDict({"rnn": Declared(gru)}), FOLDER / "script.pt")
+
+    torch.manual_seed(0)
+    stacks = {"gru": torch.nn.GRU(2, 1, 2), "lstm": torch.nn.LSTM(2, 1, 2, bidirectional=True)}
+    for name, stack in stacks.items():
+        torch.onnx.export(stack, (torch.zeros(1, 1, 2),), FOLDER / f"{name}.onnx", dynamo=False)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,25 @@ using System.Runtime.InteropServices;
 
 namespace Lanemath;
 
-/// <summary>The named tensors of a .safetensors file. Any number of threads may share one.</summary>
-/// <remarks>Models and layers made from it keep working after it is disposed.</remarks>
+/// <summary>The named tensors of a torch.save, TorchScript, ONNX or safetensors file, or of an index of shards.</summary>
+/// <remarks>Any number of threads may share one. Models and layers made from it keep working after it is disposed.</remarks>
 public sealed unsafe class Checkpoint : IDisposable
 {
     private Checkpoint(NativeHandle<lanemath_weights> handle) => Handle = handle;
 
-    /// <summary>The file's metadata, as a JSON object of strings.</summary>
+    /// <summary>What the content showed the file to be: "safetensors", "torch.save", "TorchScript" or "ONNX".</summary>
+    public string Format
+    {
+        get
+        {
+            using var weights = Handle.Borrow();
+            byte* format;
+            Library.ThrowIfFailed(lanemath_weights_format(weights.Pointer, &format));
+            return Library.Decode(format);
+        }
+    }
+
+    /// <summary>The file's metadata, or a saved module's attributes, as a JSON object of strings.</summary>
     public string Metadata
     {
         get
@@ -22,9 +34,9 @@ public sealed unsafe class Checkpoint : IDisposable
 
     internal NativeHandle<lanemath_weights> Handle { get; }
 
-    /// <summary>Opens a file and checks its header. A tensor is read only when it is needed.</summary>
+    /// <summary>Opens a file and checks what describes its tensors. A tensor is read only when it is needed, and nothing in the file is run.</summary>
     /// <exception cref="IOException">The file cannot be read.</exception>
-    /// <exception cref="InvalidDataException">It is not a .safetensors file.</exception>
+    /// <exception cref="InvalidDataException">It is damaged, past a limit, or of another format.</exception>
     public static Checkpoint Open(string path)
     {
         lanemath_weights* weights;
@@ -36,7 +48,7 @@ public sealed unsafe class Checkpoint : IDisposable
     }
 
     /// <summary>Copies a file's contents, such as an embedded resource's.</summary>
-    /// <exception cref="InvalidDataException">They are not a .safetensors file's.</exception>
+    /// <exception cref="InvalidDataException">They are damaged, past a limit, of another format, or need other files.</exception>
     public static Checkpoint FromBytes(ReadOnlySpan<byte> bytes)
     {
         IntPtr copy = Marshal.AllocHGlobal(bytes.Length);
@@ -76,15 +88,19 @@ public sealed unsafe class Checkpoint : IDisposable
     public long[] GetShape(string name)
     {
         using var weights = Handle.Borrow();
-        lanemath_tensor_info info;
-        fixed (byte* text = Library.Encode(Require.NotNull(name), nameof(name)))
-        {
-            Library.ThrowIfFailed(lanemath_weights_find(weights.Pointer, text, &info));
-        }
+        lanemath_tensor_info info = Find(weights.Pointer, name);
         return new ReadOnlySpan<long>(info.shape, (int)info.rank).ToArray();
     }
 
-    /// <summary>Converts an F16, BF16, F32 or F64 tensor to a new array of row-major floats.</summary>
+    /// <summary>A tensor's type, as safetensors spells it: "F32", "BF16", "F8_E4M3", "I64" and so on.</summary>
+    /// <exception cref="ArgumentException">No tensor has this name.</exception>
+    public string GetElementType(string name)
+    {
+        using var weights = Handle.Borrow();
+        return Library.Decode(Find(weights.Pointer, name).dtype);
+    }
+
+    /// <summary>Converts a floating-point tensor to a new array of row-major floats.</summary>
     public float[] Read(string name)
     {
         var values = new float[GetShape(name).Aggregate(1L, (count, extent) => count * extent)];
@@ -92,7 +108,7 @@ public sealed unsafe class Checkpoint : IDisposable
         return values;
     }
 
-    /// <summary>Converts an F16, BF16, F32 or F64 tensor to row-major floats, which exactly fill the destination.</summary>
+    /// <summary>Converts a floating-point tensor to row-major floats, which exactly fill the destination.</summary>
     public void Read(string name, Span<float> destination)
     {
         using var weights = Handle.Borrow();
@@ -105,4 +121,14 @@ public sealed unsafe class Checkpoint : IDisposable
 
     /// <summary>Closes the file, once the calls in progress have ended.</summary>
     public void Dispose() => Handle.Dispose();
+
+    private static lanemath_tensor_info Find(lanemath_weights* weights, string name)
+    {
+        lanemath_tensor_info info;
+        fixed (byte* text = Library.Encode(Require.NotNull(name), nameof(name)))
+        {
+            Library.ThrowIfFailed(lanemath_weights_find(weights, text, &info));
+        }
+        return info;
+    }
 }

@@ -21,6 +21,8 @@ internal static class ModelTests
         {
             Same(["层.weight"], checkpoint.GetNames());
             Same([1, 2], checkpoint.GetShape("层.weight"));
+            Equal("F32", checkpoint.GetElementType("层.weight"));
+            Equal("safetensors", checkpoint.Format);
             Same([3, 4], checkpoint.Read("层.weight"));
             Equal("ü", System.Text.Json.Nodes.JsonNode.Parse(checkpoint.Metadata)?["é"]?.ToString());
             using var layer = Linear.Load(checkpoint, "层.");

@@ -1,10 +1,11 @@
 """Checkpoints: sets of named tensors, from a file, from its bytes or from arrays."""
 
+import bisect
 import io
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from ctypes import c_char_p, c_int64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def read_weights(path: Checkpoint, prefix: str = "") -> StateDict:
         prefix += "."
     pattern = _pattern_of(prefix)
     weights = WeightSet.open(path, lambda name: pattern.search(name) is not None)
-    names = [info.name.decode() for info in weights.tensors()]
+    names = sorted(info.name.decode() for info in weights.tensors())
     if not any(name.startswith(prefix) for name in names):
         matches = sorted({name[: m.end()] for name in names for m in pattern.finditer(name)})
         if len(matches) > 1:
@@ -69,24 +70,30 @@ def _pattern_of(prefix: str) -> re.Pattern[str]:
     return re.compile(r"(?<![^.])" + _WRAPPERS.join(parts))
 
 
-def _metadata_under(
-    prefix: str, metadata: dict[str, str], names: Collection[str]
-) -> dict[str, str]:
+def _metadata_under(prefix: str, metadata: dict[str, str], names: list[str]) -> dict[str, str]:
     """The entries that concern a submodule, whose keys lose the prefix as its tensors' names do."""
     if not prefix:
         return metadata
     # A saved module spells its keys in full. People leave out wrappers and leading parts.
-    spellings = [prefix]
+    spellings = {prefix}
     if not any(key.endswith("__class__") for key in metadata):
         parts = [part + "." for part in prefix.split(".")[:-1]]
         unwrapped = [part for part in parts if not re.fullmatch(_WRAPPERS, part)]
-        shorter = {"".join(kept[i:]) for kept in (parts, unwrapped) for i in range(len(kept))}
-        spellings += [s for s in shorter if not any(name.startswith(s) for name in names)] + [""]
+        spellings |= {
+            "".join(kept[i:]) for kept in (parts, unwrapped) for i in range(len(parts) + 1)
+        }
+
+    def is_for_another(key: str) -> bool:
+        owner = key[: key.rfind(".") + 1]
+        first = bisect.bisect_left(names, owner)
+        exists = first < len(names) and names[first].startswith(owner)
+        return bool(owner) and exists and not key.startswith(prefix)
+
     return {
         key.removeprefix(spelling): value
         for spelling in sorted(spellings, key=len)
         for key, value in metadata.items()
-        if key.startswith(spelling)
+        if key.startswith(spelling) and not is_for_another(key)
     }
 
 

@@ -1,4 +1,4 @@
-/* A set of named tensors: a checkpoint, read from a .safetensors file or given in memory.
+/* A set of named tensors: a checkpoint, read from a file or given in memory.
  * A set never changes, so any number of threads may share it. */
 #ifndef LANEMATH_WEIGHTS_H
 #define LANEMATH_WEIGHTS_H
@@ -26,11 +26,14 @@ typedef struct lanemath_tensor_info {
   int64_t count; /* of elements */
 } lanemath_tensor_info;
 
-/* Opens a .safetensors file and checks its header, which may have up to 16 MiB, a million JSON
- * values and 16 levels of nesting. The file stays open: a tensor is read only when it is needed. */
+/* Opens a file of torch.save, TorchScript, ONNX or safetensors, or an index of shards, which are
+ * told apart by their content. The path is UTF-8. Nothing in the file is run. It stays open, and a
+ * tensor is read only when it is needed, which fails if the file has changed since.
+ * docs/checkpoints.md states the limits. */
 lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights);
 
-/* The same for a file's contents in memory. The bytes are borrowed: they must outlive the set. */
+/* The same for a file's contents in memory, if it needs no other file. The bytes are borrowed: they
+ * must outlive the set. */
 lanemath_status lanemath_weights_from_bytes(const void* bytes, int64_t size,
                                             lanemath_weights** weights);
 
@@ -54,14 +57,17 @@ lanemath_status lanemath_weights_at(const lanemath_weights* weights, int64_t ind
 lanemath_status lanemath_weights_find(const lanemath_weights* weights, const char* name,
                                       lanemath_tensor_info* info);
 
-/* Converts an F16, BF16, F32 or F64 tensor of `count` elements to dense row-major floats. */
+/* Converts an F8_E4M3, F8_E5M2, F16, BF16, F32 or F64 tensor of `count` elements to dense
+ * row-major floats. */
 lanemath_status lanemath_weights_read(const lanemath_weights* weights, const char* name,
                                       float* values, int64_t count);
 
-/* The file's metadata as a JSON object of strings, or "{}". It lasts as long as the set. */
+/* The file's metadata, or a saved module's attributes, as a JSON object of strings, or "{}". It
+ * lasts as long as the set. */
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
 
-/* The checkpoint's format, such as "safetensors", or "tensors" for a set that was made of them. */
+/* "safetensors", "torch.save", "TorchScript" or "ONNX"; or "tensors", for a set that was made of
+ * them. It lasts as long as the library. */
 lanemath_status lanemath_weights_format(const lanemath_weights* weights, const char** format);
 
 #ifdef __cplusplus
