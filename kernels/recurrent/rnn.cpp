@@ -3,8 +3,7 @@
 #include "kernels/recurrent/rnn.h"
 
 #include "kernels/loops/map.h"
-#include "kernels/math/mix.h"
-#include "kernels/recurrent/fractions.h"
+#include "kernels/recurrent/cells.h"
 
 namespace lanemath {
 namespace {
@@ -27,7 +26,6 @@ struct Units {
   LANEMATH_INLINE Floats from_state(size_t gate) const {
     return at.load(state_terms + gate * band_width);
   }
-  LANEMATH_INLINE Floats sum(size_t gate) const { return from_input(gate) + from_state(gate); }
   LANEMATH_INLINE void replace_input(size_t gate, Floats v) const {
     at.store(v, input_terms + gate * band_width);
   }
@@ -63,66 +61,55 @@ template <size_t input_gates, size_t state_gates = input_gates, class Body>
 
 template <bool has_peepholes>
 void lstm(const GateStep& step) {
-  enum Gate : size_t { kInput, kForget, kCandidate, kOutput, kGates };
   constexpr size_t kPeepholes = 3;
-  const auto open = [&step](auto units, Gate gate, Floats c) {
-    Floats sum = units.sum(gate);
+  const auto peep = [&](auto units, LstmGate gate, Floats c) {
+    Floats sum = sum_of(units, gate);
     if constexpr (has_peepholes) {
       const size_t peephole = min<size_t>(gate, kPeepholes - 1);
       const float* weights = step.peepholes + units.band * kPeepholes + peephole * units.band_width;
       sum = mul_add(units.at.load(weights), c, sum);
     }
-    return sigmoid_fraction(sum);
+    return sum;
   };
-
-  for_all_units<kGates>(step, [&](auto units) {
+  for_all_units<kLstmGates>(step, [&](auto units) {
     const Floats c = units.c();
-    const Fraction added = open(units, kInput, c) * tanh_fraction(units.sum(kCandidate));
-    // The forget gate divides alone: when it is 1, c must not be rounded again in every step.
-    units.set_c(mul_add(open(units, kForget, c).value(), c, added.value()));
+    units.set_c(lstm_c(peep(units, kInputGate, c), peep(units, kForgetGate, c),
+                       sum_of(units, kCellGate), c));
   });
-  for_all_units<kGates>(step, [&](auto units) {
+  for_all_units<kLstmGates>(step, [&](auto units) {
     const Floats c = units.c();
-    units.set_h((open(units, kOutput, c) * tanh_fraction(c)).value());
+    units.set_h(lstm_h(peep(units, kOutputGate, c), c));
   });
 }
 
-enum GruGate : size_t { kReset, kUpdate, kNew, kGruGates };
-
 void gru(const GateStep& step) {
   for_all_units<kGruGates>(step, [](auto units) {
-    const Floats reset = sigmoid_fraction(units.sum(kReset)).value();
-    const Floats update = sigmoid_fraction(units.sum(kUpdate)).value();
-    const Floats candidate = mul_add(reset, units.from_state(kNew), units.from_input(kNew));
-    units.replace_input(kUpdate, update);
-    units.replace_input(kNew, candidate);
+    const Floats new_sum = gru_new_sum(units);
+    units.replace_input(kUpdateGate, gru_gate(units, kUpdateGate));
+    units.replace_input(kNewGate, new_sum);
   });
   for_all_units<kGruGates>(step, [](auto units) {
-    const Floats candidate = tanh_fraction(units.from_input(kNew)).value();
-    units.set_h(mix(units.from_input(kUpdate), units.h_before(), candidate));
+    units.set_h(gru_h(units.from_input(kUpdateGate), units.from_input(kNewGate), units.h_before()));
   });
 }
 
 void reset_gru(const GateStep& step) {
   for_all_units<kGruGates, 2>(step, [](auto units) {
-    units.set_h(sigmoid_fraction(units.sum(kReset)).value() * units.h_before());
-    units.replace_input(kUpdate, sigmoid_fraction(units.sum(kUpdate)).value());
+    units.set_h(gru_gate(units, kResetGate) * units.h_before());
+    units.replace_input(kUpdateGate, gru_gate(units, kUpdateGate));
   });
 }
 
 void finish_reset_gru(const GateStep& step) {
   for_all_units<kGruGates, 1>(step, [](auto units) {
-    const Floats candidate = tanh_fraction(units.from_input(kNew) + units.from_state(0)).value();
-    units.set_h(mix(units.from_input(kUpdate), units.h_before(), candidate));
+    const Floats new_sum = units.from_input(kNewGate) + units.from_state(0);
+    units.set_h(gru_h(units.from_input(kUpdateGate), new_sum, units.h_before()));
   });
 }
 
-void tanh_rnn(const GateStep& step) {
-  for_all_units<1>(step, [](auto units) { units.set_h(tanh_fraction(units.sum(0)).value()); });
-}
-
-void relu_rnn(const GateStep& step) {
-  for_all_units<1>(step, [](auto units) { units.set_h(max(Floats{}, units.sum(0))); });
+template <Floats (*function)(Floats)>
+void rnn(const GateStep& step) {
+  for_all_units<1>(step, [](auto units) { units.set_h(function(sum_of(units, 0))); });
 }
 
 }  // namespace
@@ -132,8 +119,8 @@ RnnKernels table<RnnKernels, kLevel>(Extensions /*unused*/) {
   return {.lstm = lstm<false>,
           .lstm_with_peepholes = lstm<true>,
           .gru = gru,
-          .tanh_rnn = tanh_rnn,
-          .relu_rnn = relu_rnn,
+          .tanh_rnn = rnn<tanh_rnn_h>,
+          .relu_rnn = rnn<relu_rnn_h>,
           .reset_gru = reset_gru,
           .finish_reset_gru = finish_reset_gru};
 }

@@ -65,19 +65,29 @@ class RnnDirectionRun {
     for (size_t row = 0; row < pass_.sequences(); ++row) {
       memory_.latest[row] = h_.data + row * h_.stride;
     }
+    const bool is_narrow = model_.run_narrow_ != nullptr && member_.count == 1 &&
+                           pass_.sequences() <= kMostNarrowSequences;
     pass_.for_each_chunk(direction_, [&](const Chunk& chunk) {
       pass_.zero_padding(chunk, y, outputs_);
       convert_inputs(chunk, x);
-      run_steps(chunk.places, offset(y, chunk.steps.begin, 0));
+      if (is_narrow) {
+        run_narrow(chunk.places, offset(y, chunk.steps.begin, 0));
+      } else {
+        run_steps(chunk.places, offset(y, chunk.steps.begin, 0));
+      }
     });
     keep_latest_h();
   }
 
  private:
   // The tiles of every level divide such a block evenly, whatever the number of gates.
-  static constexpr size_t kBlockUnits = 3 * kBandUnits;
+  static inline size_t RV = getenv("RV") ? atoi(getenv("RV")) : 1000;
+  static inline size_t kBlockUnits = getenv("BU") ? atoi(getenv("BU")) : 48;
   static constexpr size_t kMostGates = 4;
-  static constexpr size_t kBlockStride = odd_lines(kBlockUnits * kMostGates);
+  static constexpr size_t kBlockStride = odd_lines(192 * kMostGates);
+
+  // A narrow kernel takes one sequence at a time. More of them do better as a matrix product.
+  static inline size_t kMostNarrowSequences = getenv("NS") ? atoi(getenv("NS")) : 4;
 
   static Range columns_of(Range units, size_t gates) {
     return {units.begin * gates, round_up(units.end * gates, kBandUnits)};
@@ -112,6 +122,19 @@ class RnnDirectionRun {
     }
   }
 
+  void run_narrow(std::span<const Place> places, Grid<float> y) const {
+    const Rows<float> terms{memory_.input_terms, odd_lines(weights_.input->columns())};
+    multiply_inputs(units_, terms);
+    model_.run_narrow_({.places = places.data(),
+                        .count = places.size(),
+                        .units = config_.hidden_size,
+                        .from_input = {terms.data, terms.stride},
+                        .weights = weights_.narrow_state.data(),
+                        .h = h_,
+                        .c = c_,
+                        .y = y});
+  }
+
   void run_steps(std::span<const Place> places, Grid<float> y) {
     for (step_ = {0, 0}; step_.end < places.size();) {
       step_.begin = step_.end;
@@ -139,7 +162,7 @@ class RnnDirectionRun {
     const auto plus =
         config_.cell == RnnCell::gru ? PackedMatrix::Plus::bias : PackedMatrix::Plus::nothing;
     const float* h = gather(state, [&](size_t i) { return memory_.arrays[i].h_before; });
-    sweep(units_, kBlockUnits, reverse_sweep_, [&](Range block) {
+    sweep(units_, kBlockUnits, reverse_sweep_ && step_.size() <= RV, [&](Range block) {
       if (step_.begin == 0) {
         multiply_inputs(block, input_terms(block));
       }

@@ -48,6 +48,38 @@ Biases join_biases(const RnnDirectionParameters& parameters, const RnnConfig& co
   return biases;
 }
 
+NarrowRnnKernels::Run narrow_kernel_of(const RnnConfig& config, Precision precision) {
+  const NarrowRnnKernels& all = kernels<NarrowRnnKernels>;
+  const bool is_float = precision == Precision::f32 || config.hidden_size <= kMostFloatInputsOfR;
+  const bool is_plain = config.proj_size == 0 && !config.peepholes && !config.resets_first();
+  if (!is_float || !is_plain || config.hidden_size > all.most_units) {
+    return nullptr;
+  }
+  if (config.cell == RnnCell::rnn) {
+    return config.relu ? all.relu_rnn : all.tanh_rnn;
+  }
+  return config.cell == RnnCell::lstm ? all.lstm : all.gru;
+}
+
+// Lays R and its bias out as NarrowRun wants them.
+Buffer<float> pack_narrow(WeightView r, const std::vector<float>& bias, size_t gates) {
+  const size_t lanes = kernels<GemmKernels<float>>.lanes;
+  const size_t units = r.inputs;
+  const size_t row_size = round_up(units, lanes) * gates;
+  Buffer<float> packed((units + 1) * row_size);
+  std::fill_n(packed.data(), (units + 1) * row_size, 0.0F);
+  for (size_t output = 0; output < r.outputs; ++output) {
+    const size_t gate = output / units;
+    const size_t unit = output % units;
+    float* column = packed.data() + (unit / lanes * gates + gate) * lanes + unit % lanes;
+    for (size_t input = 0; input < units; ++input) {
+      column[input * row_size] = r.data[input * r.input_stride + output * r.output_stride];
+    }
+    column[units * row_size] = bias.empty() ? 0 : bias[output];
+  }
+  return packed;
+}
+
 void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
                     Precision precision, RnnDirection& packed) {
   const size_t units = config.hidden_size;
@@ -73,6 +105,9 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
     packed.state.emplace(chosen, loaded.view(), in_bands(units, first_gates, biases.state));
     if (config.resets_first()) {
       packed.candidate.emplace(chosen, loaded.view(), in_bands(units, last_gate, {}));
+    }
+    if (narrow_kernel_of(config, precision) != nullptr) {
+      packed.narrow_state = pack_narrow(loaded.view(), biases.state, config.gates());
     }
   }
   r.read = [=, &r, &packed](float* values) {
@@ -108,7 +143,8 @@ RnnKernels::Gates gates_of(const RnnConfig& config) {
 RnnModel::RnnModel(RnnParameters parameters, Precision precision)
     : parameters_(std::move(parameters)),
       directions_(parameters_.directions.size()),
-      gates_(gates_of(config())) {
+      gates_(gates_of(config())),
+      run_narrow_(narrow_kernel_of(config(), precision)) {
   shape_ = {.input_size = config().input_size,
             .layers = config().num_layers,
             .directions = config().directions(),

@@ -6,6 +6,7 @@
 
 #include "dispatch/recurrent/model.h"
 #include "dispatch/recurrent/rnn/parameters.h"
+#include "kernels/recurrent/narrow.h"
 #include "kernels/recurrent/rnn.h"
 
 namespace lanemath {
@@ -17,6 +18,7 @@ struct RnnDirection {
   std::optional<PackedMatrix> candidate;   // R's third gate, in a GRU that resets h first
   std::optional<PackedMatrix> projection;  // an LSTM's weight_hr
   std::vector<float> peepholes;
+  Buffer<float> narrow_state;  // R once more, in a layer that a narrow kernel can run
 };
 
 class RnnModel final : public RecurrentModel {
@@ -38,6 +40,7 @@ class RnnModel final : public RecurrentModel {
   RnnParameters parameters_;
   std::vector<RnnDirection> directions_;  // at layer * config().directions() + direction
   RnnKernels::Gates gates_;
+  NarrowRnnKernels::Run run_narrow_;  // null if the layers are too wide, or of an unusual kind
 };
 
 }  // namespace lanemath
