@@ -72,17 +72,15 @@ LANEMATH_INLINE void prefetch_tile(Rows<const T> tile, size_t rows, size_t strip
   }
 }
 
-// What a tile should ask for while it works. Packed strips are a layer's weights and come from
-// afar, so a panel's first tiles each fetch a strip of the next panel. Otherwise it is the next
-// rows of a that may not be in the cache.
+// Packed strips are a layer's weights and come from afar, so a panel's tiles each fetch a part of
+// the next panel, as slowly as they can. Otherwise it is the next rows of a that may be far.
 template <class T>
-LANEMATH_INLINE const T* upcoming_memory(const Product<T>& p, size_t first_strip, size_t strips,
-                                         size_t tile, size_t next_row) {
+LANEMATH_INLINE Upcoming<T> upcoming_memory(const Product<T>& p, size_t next_strip, size_t step,
+                                            size_t tile, size_t next_row) {
   if (p.b.step != kLanes<T>) {
-    return p.a.data + next_row * p.a.outer;
+    return {p.a.data + next_row * p.a.outer, kLanes<T>};
   }
-  const size_t strip = tile < strips ? first_strip + strips + tile : first_strip;
-  return p.b.data + strip * p.b.stride;
+  return {p.b.data + next_strip * p.b.stride + tile * p.depth * step, step};
 }
 
 // Takes a panel of strips at a time down all the rows, so that b is read from afar only once.
@@ -92,21 +90,24 @@ void multiply(const Product<T>& p) {
   constexpr size_t kRowsBesideFourStrips = 6;
   // A product that is deeper than this comes back to c after it has left the caches.
   constexpr size_t kDepthThatEvictsC = 64;
+  constexpr size_t kLineLanes = 64 / sizeof(T);  // one request fetches a cache line
 
   const size_t strip_count = (p.columns + kLanes<T> - 1) / kLanes<T>;
   const size_t tallest =
       strip_count == 4 && p.rows >= kTileRowsMultiple ? kRowsBesideFourStrips : kTileRows;
   const size_t widest =
       widest_tile<Format>(min(p.rows, tallest), std::make_index_sequence<kTileRows>{});
+  const size_t tiles = p.rows <= tallest ? 1 : (p.rows + tallest - 1) / tallest;
   for (size_t strip = 0; strip < strip_count;) {
     const size_t strips = next_cut(strip_count - strip, widest);
     const size_t column = strip * kLanes<T>;
+    const size_t fetch_step = min(kLineLanes, (strips * kLanes<T> + tiles - 1) / tiles);
     for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
       const size_t rows = next_cut(p.rows - row, tallest);
       if (p.addend.data == p.c.data && p.depth > kDepthThatEvictsC) {
         prefetch_tile<T>({p.c.data + row * p.c.stride + column, p.c.stride}, rows, strips);
       }
-      const T* upcoming = upcoming_memory(p, strip, strips, tile, row + rows);
+      const Upcoming<T> upcoming = upcoming_memory(p, strip + strips, fetch_step, tile, row + rows);
       tile_of_shape<Format>(rows, strips)(p, row, column, upcoming);
       row += rows;
     }
@@ -125,7 +126,7 @@ void multiply_narrow(const Product<T>& p) {
   }
   for (size_t row = 0; row < p.rows;) {
     const size_t rows = next_cut(p.rows - row, 8);
-    kNarrowTiles<Format, 1, 2, 3, 4, 5, 6, 7, 8>[rows - 1](p, row, 0, p.a.data);
+    kNarrowTiles<Format, 1, 2, 3, 4, 5, 6, 7, 8>[rows - 1](p, row, 0, {});
     row += rows;
   }
 }

@@ -89,26 +89,65 @@ LANEMATH_INLINE void store_column(Vec<T> (&results)[rows], const Product<T>& p, 
   }
 }
 
-// Computes the tile whose corner is c[row][column]. Meanwhile it asks for the memory at `upcoming`,
-// a vector for each step, so that a later tile does not wait for it. A narrow tile has at most
-// one strip, and reads only the columns of b that it uses.
+// A place along the depth in each of a tile's rows of a. An address for each row would leave too
+// few registers, so four rows share one. Their offsets are hidden from the compiler, which would
+// otherwise derive them anew in every step.
+template <class T, size_t rows>
+class RowCursor {
+ public:
+  LANEMATH_INLINE RowCursor(Grid<const T> a, size_t first_row) : step_(a.inner) {
+    LANEMATH_UNROLL
+    for (size_t r = 1; r < kShared; ++r) {
+      offsets_[r] = opaque(r * a.outer);
+    }
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < rows; r += kShared) {
+      places_[r / kShared] = a.data + opaque((first_row + r) * a.outer);
+    }
+  }
+
+  [[nodiscard]] LANEMATH_INLINE const T* in_row(size_t r) const {
+    return places_[r / kShared] + offsets_[r % kShared];
+  }
+
+  LANEMATH_INLINE void move_on() {
+    LANEMATH_UNROLL
+    for (size_t r = 0; r < rows; r += kShared) {
+      places_[r / kShared] += step_;
+    }
+  }
+
+ private:
+  static constexpr size_t kShared = rows < 4 ? rows : 4;
+
+  const T* places_[(rows + kShared - 1) / kShared];
+  size_t offsets_[kShared] = {};
+  size_t step_;
+};
+
+// Memory that a tile asks for while it works, so that a later tile does not wait for it.
+template <class T>
+struct Upcoming {
+  const T* data;
+  size_t step;  // how far to move on with each step of depth
+};
+
+// A lower tile is held up by its own loads, and asking for more only gets in their way.
+inline constexpr size_t kLeastRowsToPrefetch = 4;
+
+// Computes the tile whose corner is c[row][column]. A narrow tile has at most one strip, and reads
+// only the columns of b that it uses.
 template <class Format, size_t rows, size_t strips, bool is_narrow = false,
           class T = typename Format::Word>
-void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upcoming) {
-  const T* a = p.a.data + row * p.a.outer;
+void multiply_tile(const Product<T>& p, size_t row, size_t column, Upcoming<T> upcoming) {
+  RowCursor<T, rows> a(p.a, row);
   const T* b = p.b.data + column / kLanes<T> * p.b.stride;
-
-  // Hidden from the compiler, which would otherwise derive them anew in every step.
-  size_t row_offsets[rows] = {};
-  LANEMATH_UNROLL
-  for (size_t r = 1; r < rows; ++r) {
-    row_offsets[r] = opaque(r * p.a.outer);
-  }
 
   typename Format::Sum sums[strips][rows] = {};
   for (size_t k = p.depth; k > 0; --k) {
-    if constexpr (!is_narrow) {
-      prefetch_to_l2(upcoming);
+    if constexpr (!is_narrow && rows >= kLeastRowsToPrefetch) {
+      prefetch_to_l2(upcoming.data);
+      upcoming.data += upcoming.step;
     }
     LANEMATH_UNROLL
     for (size_t part = 0; part < Format::kParts; ++part) {
@@ -120,7 +159,7 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
       }
       LANEMATH_UNROLL
       for (size_t r = 0; r < rows; ++r) {
-        const Factor<T> factor = load_factor(a + row_offsets[r]);
+        const Factor<T> factor = load_factor(a.in_row(r));
         LANEMATH_UNROLL
         for (size_t s = 0; s < strips; ++s) {
           sums[s][r] = Format::accumulate(factor, operands[s], sums[s][r]);
@@ -129,10 +168,9 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
           }
         }
       }
-      a += p.a.inner;
+      a.move_on();
     }
     b += p.b.step;
-    upcoming += kLanes<T>;
   }
 
   LANEMATH_UNROLL
@@ -140,7 +178,7 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, const T* upco
     Vec<T> results[rows];
     LANEMATH_UNROLL
     for (size_t r = 0; r < rows; ++r) {
-      results[r] = Format::finish(sums[s][r], a + row_offsets[r], b + s * p.b.stride);
+      results[r] = Format::finish(sums[s][r], a.in_row(r), b + s * p.b.stride);
     }
     store_column<T, is_narrow>(results, p, row, column + s * kLanes<T>, s == strips - 1);
   }

@@ -81,13 +81,12 @@ class RnnDirectionRun {
 
  private:
   // The tiles of every level divide such a block evenly, whatever the number of gates.
-  static inline size_t RV = getenv("RV") ? atoi(getenv("RV")) : 1000;
-  static inline size_t kBlockUnits = getenv("BU") ? atoi(getenv("BU")) : 48;
+  static constexpr size_t kBlockUnits = 3 * kBandUnits;
   static constexpr size_t kMostGates = 4;
-  static constexpr size_t kBlockStride = odd_lines(192 * kMostGates);
+  static constexpr size_t kBlockStride = odd_lines((kBlockUnits + kBandUnits) * kMostGates);
 
   // A narrow kernel takes one sequence at a time. More of them do better as a matrix product.
-  static inline size_t kMostNarrowSequences = getenv("NS") ? atoi(getenv("NS")) : 4;
+  static constexpr size_t kMostNarrowSequences = 3;
 
   static Range columns_of(Range units, size_t gates) {
     return {units.begin * gates, round_up(units.end * gates, kBandUnits)};
@@ -151,7 +150,6 @@ class RnnDirectionRun {
       } else {
         multiply_and_gate();
       }
-      // Each step starts with the part of R that the one before left in the cache.
       reverse_sweep_ = !reverse_sweep_;
     }
   }
@@ -162,7 +160,7 @@ class RnnDirectionRun {
     const auto plus =
         config_.cell == RnnCell::gru ? PackedMatrix::Plus::bias : PackedMatrix::Plus::nothing;
     const float* h = gather(state, [&](size_t i) { return memory_.arrays[i].h_before; });
-    sweep(units_, kBlockUnits, reverse_sweep_ && step_.size() <= RV, [&](Range block) {
+    for_each_block(units_, [&](Range block) {
       if (step_.begin == 0) {
         multiply_inputs(block, input_terms(block));
       }
@@ -186,7 +184,7 @@ class RnnDirectionRun {
     const PackedMatrix& matrix = weights_.candidate ? *weights_.candidate : *weights_.projection;
     const float* h = gather(matrix, [&](size_t i) { return halfway + i * stride; });
     const Rows<float> terms = state_terms();
-    sweep(outputs_, kBlockUnits, reverse_sweep_, [&](Range block) {
+    for_each_block(outputs_, [&](Range block) {
       matrix.multiply(h, places.size(), block, terms, PackedMatrix::Plus::nothing);
       if (weights_.candidate) {
         kernels<RnnKernels>.finish_reset_gru(gate_step(block));
@@ -195,6 +193,18 @@ class RnnDirectionRun {
       for (size_t i = 0; i < places.size(); ++i) {
         std::copy_n(terms.data + i * terms.stride, block.size(), memory_.arrays[i].h + block.begin);
       }
+    });
+  }
+
+  // Each step starts with the part of R that the one before left in the cache, unless it has so
+  // many rows that the tiles fetch ahead in time, which they do forwards.
+  template <class Visit>
+  void for_each_block(Range units, const Visit& visit) const {
+    // A last band alone has too few sums to keep the multipliers busy, so it joins its neighbour.
+    const size_t cut = units.size() > kBandUnits ? units.end - kBandUnits : units.end;
+    const bool reversed = reverse_sweep_ && step_.size() < kTileRowsMultiple;
+    sweep({units.begin, cut}, kBlockUnits, reversed, [&](Range block) {
+      visit(Range{block.begin, block.end == cut ? units.end : block.end});
     });
   }
 
