@@ -10,14 +10,19 @@ from ._dot import dot
 from ._layer_norm import layer_norm
 from ._linear import Linear
 from ._optimizer import Optimizer
+from ._rnn import GRU, LSTM, RNN
 from ._runtime import get_num_threads, isa, set_num_threads
 from ._softmax import log_softmax, softmax
 from ._sru import SRU, SRUStream
+from ._stream import Stream
 from ._weights import StateDict, read_weights
 
 __version__ = _runtime.version()
 
 __all__ = [
+    "GRU",
+    "LSTM",
+    "RNN",
     "SGD",
     "SRU",
     "Adadelta",
@@ -28,6 +33,7 @@ __all__ = [
     "Optimizer",
     "SRUStream",
     "StateDict",
+    "Stream",
     "classic",
     "dot",
     "get_num_threads",

@@ -44,10 +44,12 @@ def real(value: Any, name: str) -> NDArray[Any]:
 def _to_array(value: Any, name: str) -> NDArray[Any]:
     if hasattr(value, "detach"):
         value = value.detach()
-        if str(value.dtype) == "torch.bfloat16":
+        if str(value.dtype).startswith(("torch.bfloat16", "torch.float8")):  # which NumPy lacks
             value = value.float()
     try:
         return np.asarray(value)
+    except TypeError as error:  # such as a tensor on a GPU
+        raise TypeError(f"{name} is not an array: {error}") from None
     except ValueError as error:
         raise ValueError(f"{name} is not an array: {error}") from None
 

@@ -2,14 +2,16 @@
 
 from ctypes import c_void_p, sizeof
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import FLOAT32, Floats, address, dense, real, require_shape
+from ._arrays import FLOAT32, Floats, address, dense, require_shape
 from ._native import Activation, Precision
 from ._pickling import State, public, require_known_format, versioned
+from ._weights import Checkpoint, WeightSet
 
 
 @public
@@ -25,8 +27,6 @@ class Linear:
     activation: Activation
     precision: Precision
     packed_bytes: int = field(repr=False)
-    _weight: Floats = field(repr=False)
-    _bias: Floats | None = field(repr=False)
     _handle: c_void_p = field(repr=False)
 
     def __init__(
@@ -37,38 +37,35 @@ class Linear:
         activation: Activation | None = None,
         precision: Precision = "f32",
     ) -> None:
-        weight = real(weight, "weight").astype(FLOAT32, order="C")
+        weight = dense(weight, "weight")
         if weight.ndim != 2:
             raise ValueError(
                 f"weight has shape {weight.shape}; expected (out_features, in_features)"
             )
         outputs, inputs = weight.shape
         if bias is not None:
-            bias = real(bias, "bias").astype(FLOAT32, order="C")
+            bias = dense(bias, "bias")
             require_shape(bias, "bias", (outputs,), f"for a weight of shape {weight.shape}")
-
-        activation = activation or "identity"
-        options = _native.LinearOptions(
-            sizeof(_native.LinearOptions),
-            _native.constant(_native.PRECISIONS, precision, "precision"),
-            _native.constant(_native.ACTIVATIONS, activation, "activation"),
-        )
         arrays = address(weight), None if bias is None else address(bias)
-        handle = _native.own(
-            _native.linear_create, _native.linear_destroy, inputs, outputs, *arrays, options
-        )
-        config = _native.LinearConfig(sizeof(_native.LinearConfig))
-        _native.linear_get_config(handle, config)
-        vars(self).update(
-            in_features=inputs,
-            out_features=outputs,
-            activation=activation,
-            precision=precision,
-            packed_bytes=config.packed_bytes,
-            _weight=weight,
-            _bias=bias,
-            _handle=handle,
-        )
+        self._pack(activation, precision, _native.linear_create, inputs, outputs, *arrays)
+
+    @classmethod
+    def load(
+        cls,
+        path: Checkpoint,
+        precision: Precision = "f32",
+        *,
+        prefix: str | None = None,
+        activation: Activation | None = None,
+    ) -> "Linear":
+        """Loads a `torch.nn.Linear` from a checkpoint, given as a path or as its contents.
+
+        `prefix`, such as "head", chooses among several layers.
+        """
+        layer, weights = cls.__new__(cls), WeightSet.open(path)
+        source = weights.handle, _native.prefix_text(prefix)
+        layer._pack(activation, precision, _native.linear_load, *source)
+        return layer
 
     def __call__(self, x: ArrayLike) -> Floats:
         """Maps (..., in_features) to (..., out_features), in float32."""
@@ -81,9 +78,10 @@ class Linear:
         return y
 
     def __getstate__(self) -> State:
+        tensors = WeightSet(_native.linear_get_weights, self._handle).read("")
         return versioned(
-            weight=self._weight,
-            bias=self._bias,
+            weight=tensors["weight"],
+            bias=tensors.get("bias"),
             activation=self.activation,
             precision=self.precision,
         )
@@ -92,3 +90,24 @@ class Linear:
         require_known_format(state)
         options = {name: state[name] for name in ("activation", "precision")}
         Linear.__init__(self, state["weight"], state["bias"], **options)
+
+    def _pack(
+        self, activation: Activation | None, precision: Precision, create: Any, *source: object
+    ) -> None:
+        activation = activation or "identity"
+        options = _native.LinearOptions(
+            sizeof(_native.LinearOptions),
+            _native.constant(_native.PRECISIONS, precision, "precision"),
+            _native.constant(_native.ACTIVATIONS, activation, "activation"),
+        )
+        handle = _native.own(create, _native.linear_destroy, *source, options)
+        config = _native.LinearConfig(sizeof(_native.LinearConfig))
+        _native.linear_get_config(handle, config)
+        vars(self).update(
+            in_features=config.in_features,
+            out_features=config.out_features,
+            activation=activation,
+            precision=precision,
+            packed_bytes=config.packed_bytes,
+            _handle=handle,
+        )

@@ -35,6 +35,14 @@ def constant(names: tuple[str, ...], name: str, argument: str) -> int:
     return names.index(name)
 
 
+def prefix_text(prefix: str | None) -> bytes | None:
+    if not isinstance(prefix, str | None):
+        raise TypeError(f"prefix is {prefix!r}; expected a string or None")
+    if prefix and "\0" in prefix:
+        raise ValueError(f"prefix is {prefix!r}; expected no null character")
+    return None if prefix is None else prefix.encode()
+
+
 def own(create: Any, destroy: Any, *arguments: object) -> c_void_p:
     """A new handle, which is destroyed with the last reference to it."""
     handle = c_void_p()

@@ -59,6 +59,8 @@ def _convert(
             else:  # only a model that needs it is refused
                 label = array.dtype.name.upper()
             header[key] = {"dtype": label, "shape": array.shape, "data_offsets": (begin, len(data))}
+        else:  # its name may still show that a model is not what it seems
+            header[key] = {"dtype": "UNREAD", "shape": (0,), "data_offsets": (len(data),) * 2}
     text = json.dumps(header).encode()
     data[:0] = len(text).to_bytes(8, "little") + text
     return data

@@ -8,8 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import lanemath
+
 ROOT = Path(__file__).resolve().parents[3]
 TRAINED = ROOT / "examples" / "models" / "fashion_sru.safetensors"
+CELLS = ("SRU", "LSTM", "GRU", "RNN")
+WIDE = 40  # units; narrow layers stay in f32 at any precision
 
 
 def random(*shape, dtype=np.float32, seed=0):
@@ -48,6 +52,76 @@ def sru_reference(weights, x, c0, mask_pad, bidirectional=False, use_tanh=False)
                 live = mask_pad[t] == 0
                 state[live, part], x[t, live, part] = new[live, part], h[live, part]
     return x, c
+
+
+def rnn_weights(cell, inputs=5, units=6, layers=2, bidirectional=False, proj_size=0, prefix=""):
+    """The state_dict of a torch.nn.LSTM, GRU or RNN."""
+    rows, width = {"LSTM": 4, "GRU": 3, "RNN": 1}[cell] * units, proj_size or units
+    suffixes = ["", "_reverse"][: 1 + bidirectional]
+    shapes = {}
+    for layer in range(layers):
+        for key in (f"l{layer}{suffix}" for suffix in suffixes):
+            shapes[f"weight_ih_{key}"] = rows, len(suffixes) * width if layer else inputs
+            shapes[f"weight_hh_{key}"] = rows, width
+            shapes[f"bias_ih_{key}"] = shapes[f"bias_hh_{key}"] = (rows,)
+            if proj_size:
+                shapes[f"weight_hr_{key}"] = proj_size, units
+    return {
+        prefix + name: random(*shape, seed=seed) / np.float32(units**0.5)
+        for seed, (name, shape) in enumerate(shapes.items())
+    }
+
+
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
+def rnn_step(cell, weight, x, h, c):
+    a = x @ weight("weight_ih").T + weight("bias_ih")
+    b = h @ weight("weight_hh").T + weight("bias_hh")
+    if cell == "RNN":
+        return np.tanh(a + b), c
+    if cell == "GRU":
+        r, z, _ = np.split(sigmoid(a + b), 3)
+        n = np.tanh(np.split(a, 3)[2] + r * np.split(b, 3)[2])
+        return (1 - z) * n + z * h, c
+    i, f, g, o = np.split(a + b, 4)
+    c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
+    new = sigmoid(o) * np.tanh(c)
+    return new if len(h) == len(c) else weight("weight_hr") @ new, c
+
+
+def rnn_reference(cell, weights, x, h0, c0, mask_pad):
+    """Returns y, h and c in double precision. Only an LSTM changes c."""
+    x, h, c = x.astype(float), h0.astype(float), c0.astype(float)
+    directions = 1 + ("weight_ih_l0_reverse" in weights)
+    for layer in range(len(h) // directions):
+        y = np.zeros((directions, *x.shape[:2], h.shape[-1]))
+        for d, n in np.ndindex(directions, x.shape[1]):
+            key, at = f"_l{layer}" + "_reverse" * d, (layer * directions + d, n)
+            for t in np.flatnonzero(~mask_pad[:, n])[:: -1 if d else 1]:
+                h[at], c[at] = rnn_step(
+                    cell, lambda w, k=key: weights[w + k], x[t, n], h[at], c[at]
+                )
+                y[d, t, n] = h[at]
+        x = np.concatenate(y, axis=-1)
+    return x, h, c
+
+
+def make_model(cell, precision="f32", units=6, **arguments):
+    """Any of the four, with two layers and 5 inputs."""
+    weights = sru_weights(units=units) if cell == "SRU" else rnn_weights(cell, units=units)
+    return getattr(lanemath, cell).from_state_dict(weights, precision, **arguments)
+
+
+def arrays_in(result):
+    """Flattens a state, or a call's result."""
+    return [a for part in result for a in arrays_in(part)] if type(result) is tuple else [result]
+
+
+def assert_same_results(got, want):
+    for mine, theirs in zip(arrays_in(got), arrays_in(want), strict=True):
+        assert_same(mine, theirs)
 
 
 def save_safetensors(path, tensors, **metadata):

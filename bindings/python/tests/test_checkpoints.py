@@ -135,7 +135,7 @@ def test_weights_are_real(form):
         (WEIGHTS | {"rnn_lst.1.bias": np.ones(12, ">i4")}, {}, r"rnn_lst\.1\.bias.*I32"),
         (WEIGHTS | {"rnn_lst.1.bias": np.ones(12, bool)}, {}, r"rnn_lst\.1\.bias.*U8"),
         (WEIGHTS | {"io.config": "[1]"}, {}, r"io\.config"),
-        ({"state_dict": WEIGHTS}, {}, "no SRU.*state_dict"),
+        ({"state_dict": OTHERS}, {}, "no SRU among the 2 tensors"),
     ],
 )
 def test_refusals(weights, arguments, message):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import FORMS, NOT_REAL, assert_close, assert_same, each, random
+from support import FORMS, NOT_REAL, assert_close, assert_same, each, random, save_safetensors
 
 from lanemath import Linear
 
@@ -49,3 +49,20 @@ def test_only_real_numbers(form):
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_load(tmp_path):
+    tensors = {"module.head.weight": W, "module.head.bias": B, "module.tail.weight": W[:2]}
+    path = save_safetensors(tmp_path / "model", tensors)
+    want = Linear(W, B, activation="relu", precision="int8")(X)
+    for source, prefix in (
+        (path, "head"),
+        (str(path), "head."),
+        (path.read_bytes(), "module.head"),
+    ):
+        assert_same(Linear.load(source, "int8", prefix=prefix, activation="relu")(X), want)
+    assert_same(Linear.load(path, prefix="tail")(X), Linear(W[:2])(X))
+    with pytest.raises(ValueError, match=r"head.*tail"):
+        Linear.load(path)
+    with pytest.raises(ValueError, match="null character"):
+        Linear.load(path, prefix="head\0tail")

@@ -1,16 +1,28 @@
 import copy
 import multiprocessing
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_close, assert_same, random, save_safetensors, sru_weights
+from support import (
+    CELLS,
+    WIDE,
+    assert_close,
+    assert_same,
+    make_model,
+    random,
+    rnn_weights,
+    run_python,
+    save_safetensors,
+    sru_weights,
+)
 
-from lanemath import SRU, Adam, Linear
+from lanemath import GRU, LSTM, RNN, SRU, Adam, Linear
 
 X = random(4, 2, 5)
-STORED = Path(__file__).parent / "data" / "format_1.pickle"
+DATA = Path(__file__).parent / "data"
 
 
 def one_of_each():
@@ -24,11 +36,23 @@ def one_of_each():
     return [model, stream, layer, optimizer]
 
 
+def one_of_each_rnn():
+    weights = rnn_weights("LSTM", units=WIDE, layers=1, proj_size=4, prefix="encoder.")
+    stream = LSTM.from_state_dict(weights, "int8").stream()
+    stream(X)
+    return [
+        LSTM.from_state_dict(weights, "bf16", batch_first=True),
+        GRU.from_state_dict(rnn_weights("GRU", bidirectional=True)),
+        RNN.from_state_dict(rnn_weights("RNN"), nonlinearity="relu"),
+        stream,
+    ]
+
+
 def use(thing):
     if isinstance(thing, Adam):
         thing.step([X])
         return thing.params[0].copy()
-    return thing(X)[0] if isinstance(thing, SRU) else thing(X)
+    return thing(X)[0] if isinstance(thing, SRU | LSTM | GRU | RNN) else thing(X)
 
 
 def through_read_only_buffers(thing):
@@ -41,10 +65,49 @@ def through_read_only_buffers(thing):
     "clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x, 2)), through_read_only_buffers]
 )
 def test_a_clone_is_equal_and_independent(clone):
-    for thing in one_of_each():
+    for thing in one_of_each() + one_of_each_rnn():
         twin = clone(thing)
         assert type(twin) is type(thing)
         assert_same(use(twin), use(thing))
+
+
+@pytest.mark.parametrize("precision", ["f32", "bf16", "int8"])
+@pytest.mark.parametrize("cell", CELLS)
+def test_a_clone_has_the_same_bits_and_assumptions(cell, precision):
+    for arguments in ({}, {"batch_first": True}):
+        model = make_model(cell, precision, WIDE, **arguments)
+        twin = copy.deepcopy(copy.deepcopy(model))
+        assert repr(twin) == repr(model)
+        assert_same(use(twin), use(model))
+
+
+def test_a_clone_keeps_its_prefix():
+    assert copy.deepcopy(one_of_each_rnn()[0]).prefix == "encoder."
+
+
+RESIDENT_GROWTH = """
+import os, sys, lanemath
+def resident():
+    return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+before = resident()
+model = getattr(lanemath, sys.argv[1]).load(sys.argv[2], "int8")
+print(resident() - before, model.packed_bytes)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize(
+    ("name", "weights"),
+    [
+        ("SRU", lambda: sru_weights(1024, 1024)),
+        ("LSTM", lambda: rnn_weights("LSTM", 512, 512)),
+        ("Linear", lambda: {"weight": random(2048, 2048)}),
+    ],
+)
+def test_no_float_copy_is_kept(name, weights, tmp_path):
+    path = save_safetensors(tmp_path / "model", weights())
+    growth, packed = map(int, run_python("-c", RESIDENT_GROWTH, name, path).split())
+    assert growth <= 1.15 * packed + 2**21
 
 
 # Python 3.12 warns of any fork once there are threads, such as OpenMP's idle ones.
@@ -82,10 +145,14 @@ def test_parameters_pickled_with_their_optimizer_stay_its_own():
     assert optimizer.params[0] is w
 
 
-def test_a_stored_pickle_still_loads():
-    """The file is one_of_each() in format 1, under NumPy 1.24. Never write it again."""
-    assert b"lanemath._" not in pickle.dumps(one_of_each())
-    for stored, fresh in zip(pickle.loads(STORED.read_bytes()), one_of_each(), strict=True):
+@pytest.mark.parametrize(
+    ("name", "make"), [("format_1", one_of_each), ("format_1_rnn", one_of_each_rnn)]
+)
+def test_a_stored_pickle_still_loads(name, make):
+    """The file is make() in format 1, under NumPy 1.24. Never write it again."""
+    assert b"lanemath._" not in pickle.dumps(make())
+    things = pickle.loads((DATA / f"{name}.pickle").read_bytes())
+    for stored, fresh in zip(things, make(), strict=True):
         assert_close(use(stored), use(fresh))
 
 
