@@ -1,15 +1,23 @@
 find_package(benchmark REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-# Plain loops and the probes of the machine's limits: for this CPU, and held to AVX2.
+# Plain loops and the probes of the machine's limits: for this CPU, and on x86-64 held to AVX2.
 file(GLOB plain_sources CONFIGURE_DEPENDS plain/*.cpp)
-foreach(plain IN ITEMS plain_native plain_avx2)
+set(plains plain_native)
+if(NOT LANEMATH_ARM)
+  list(APPEND plains plain_avx2)
+endif()
+foreach(plain IN LISTS plains)
   add_library(${plain} MODULE ${plain_sources})
   target_include_directories(${plain} PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
   target_compile_options(${plain} PRIVATE -O3 -ffp-contract=fast -fno-semantic-interposition)
 endforeach()
-target_compile_options(plain_native PRIVATE -march=native)
-target_compile_options(plain_avx2 PRIVATE -march=x86-64-v3 -mtune=native)
+if(NOT CMAKE_CROSSCOMPILING)
+  target_compile_options(plain_native PRIVATE -march=native)
+endif()
+if(TARGET plain_avx2)
+  target_compile_options(plain_avx2 PRIVATE -march=x86-64-v3 -mtune=native)
+endif()
 
 # It links no contender, Lanemath included, so that a process holds one thread pool at most.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp)
@@ -18,4 +26,4 @@ target_include_directories(lanemath_bench PRIVATE ${PROJECT_SOURCE_DIR}/capi/inc
 target_compile_options(lanemath_bench PRIVATE -O2 -Wno-missing-field-initializers)
 target_link_libraries(lanemath_bench PRIVATE
   benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-add_dependencies(lanemath_bench lanemath plain_native plain_avx2)
+add_dependencies(lanemath_bench lanemath ${plains})

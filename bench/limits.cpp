@@ -29,14 +29,20 @@ void add_bandwidth(const char* operation, const char* probe, size_t footprint) {
       });
 }
 
+// Linux on Arm often reports no caches.
+size_t cache_bytes(int name, size_t usual) {
+  const long reported = sysconf(name);
+  return reported > 0 ? reported : usual;
+}
+
 void add_limits_family() {
   add_arithmetic("fma-f32", "probe_f32");
   add_arithmetic("fma-bf16", "probe_bf16");
   add_arithmetic("fma-int8", "probe_int8");
 
-  const size_t l1 = sysconf(_SC_LEVEL1_DCACHE_SIZE);
-  const size_t l2 = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  const size_t l3 = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  const size_t l1 = cache_bytes(_SC_LEVEL1_DCACHE_SIZE, kMebibyte / 32);
+  const size_t l2 = cache_bytes(_SC_LEVEL2_CACHE_SIZE, kMebibyte / 2);
+  const size_t l3 = cache_bytes(_SC_LEVEL3_CACHE_SIZE, 8 * kMebibyte);
   add_bandwidth("read-l1", "probe_read", l1 / 2);
   add_bandwidth("store-l1", "probe_store", l1 / 2);
   add_bandwidth("read-l2", "probe_read", l2 / 4);

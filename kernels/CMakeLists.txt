@@ -8,16 +8,21 @@ function(lanemath_add_level level)
   set(target lanemath_kernels_${level})
   add_library(${target} OBJECT ${sources})
   target_compile_definitions(${target} PRIVATE LANEMATH_LEVEL=${level})
-  # -march comes first, to undo any that the user's flags ask for.
-  target_compile_options(${target} PRIVATE
-    -march=x86-64 -mtune=generic ${ARGN}
+  target_compile_options(${target} PRIVATE ${ARGN}
     -ffp-contract=off -fno-math-errno -fno-exceptions -fno-rtti -fno-lto -fvisibility=hidden
     -Wno-psabi)
   target_sources(lanemath_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
   set_property(TARGET lanemath_kernels APPEND PROPERTY LEVELS ${level})
 endfunction()
 
-lanemath_add_level(baseline)
-lanemath_add_level(sse4 -msse4.2 -mpopcnt)
-lanemath_add_level(avx2 -mavx2 -mfma -mbmi -mbmi2)
-lanemath_add_level(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
+# -march comes first, to undo any that the user's flags ask for.
+if(LANEMATH_ARM)
+  # GCC would hoist all of a tile's loads before it allots registers, and then spill the sums.
+  lanemath_add_level(neon -march=armv8-a -mtune=generic $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+else()
+  set(x86 -march=x86-64 -mtune=generic)
+  lanemath_add_level(baseline ${x86})
+  lanemath_add_level(sse4 ${x86} -msse4.2 -mpopcnt)
+  lanemath_add_level(avx2 ${x86} -mavx2 -mfma -mbmi -mbmi2)
+  lanemath_add_level(avx512 ${x86} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
+endif()

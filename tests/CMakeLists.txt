@@ -36,12 +36,37 @@ target_precompile_headers(api_tests PRIVATE support/values.h)
 target_compile_definitions(api_tests PRIVATE LANEMATH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 get_target_property(levels lanemath_kernels LEVELS)
-foreach(level IN LISTS levels ITEMS avx512-core)
+foreach(level IN LISTS levels)
   add_test(NAME api.${level} COMMAND api_tests ~[long])
   add_test(NAME api.${level}.long COMMAND api_tests [long])
   set_tests_properties(api.${level} api.${level}.long PROPERTIES
     ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
 endforeach()
+
+# Extensions change only the products of layers. A level's run uses whichever the CPU has; these
+# run with none, and with each by name, so that one that is missing shows as skipped.
+function(lanemath_test_extensions level)
+  set(tags "[linear],[sru],[rnn],[recurrent],[same_bits]")
+  string(REPLACE "]" "]~[long]~[huge]" tags ${tags})
+  add_test(NAME api.${level}-core COMMAND api_tests ${tags})
+  set_tests_properties(api.${level}-core PROPERTIES
+    ENVIRONMENT LANEMATH_ISA=${level}-core SKIP_RETURN_CODE 77)
+  foreach(extension IN LISTS ARGN)
+    add_test(NAME api.${level}.${extension} COMMAND api_tests [linear]~[long]~[huge])
+    set_tests_properties(api.${level}.${extension} PROPERTIES
+      ENVIRONMENT "LANEMATH_ISA=${level};LANEMATH_TEST_EXTENSION=${extension}" SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+if(LANEMATH_ARM)
+  lanemath_test_extensions(neon dotprod bf16)
+else()
+  lanemath_test_extensions(avx2 avxvnni)
+  lanemath_test_extensions(avx512 avx512vnni avx512bf16)
+endif()
+if(NOT LANEMATH_ARM AND NOT WIN32)
+  add_subdirectory(avx_vnni)
+endif()
 
 # Blocks follow the caches, so the least and the most that the library allows for are run too.
 foreach(caches IN ITEMS 32,256 128,4096)

@@ -93,6 +93,8 @@ def show_progress(done: int, total: int, activity: str) -> None:
 
 def processor_name() -> str:
     fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "CPU part" in fields:  # Arm's cores have numbers only
+        return f"Arm (implementer {fields['CPU implementer']}, part {fields['CPU part']})"
     return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "dispatch/os/os.h"
+#include "dispatch/runtime/cpu.h"
 
 namespace lanemath {
 namespace {
@@ -22,6 +23,10 @@ CacheSizes choose_cache_sizes(const char* request) noexcept {
   // NOLINTNEXTLINE(cert-err34-c): the widths rule out an overflow
   if (request != nullptr && std::sscanf(request, "%6d,%6d", &l1, &l2) == 2 && l1 > 0 && l2 > 0) {
     given = {l1 * kKib, l2 * kKib};
+  }
+  // Linux on Arm often reports nothing. Its cores, from the Raspberry Pi's up, can count on this.
+  if (given.l2 == 0 && this_cpu().neon) {
+    given.l2 = 512 * kKib;
   }
   // Virtual machines may report nothing, or nonsense.
   return {.l1 = std::clamp(given.l1, 32 * kKib, 128 * kKib),

@@ -18,6 +18,15 @@ uint32_t saved_register_sets() {
 
 bool has_all(uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; }
 
+// Debian 12's cpu_features does not know of it.
+bool has_avx_vnni() {
+  constexpr uint32_t kAvxVnni = 1U << 4;
+  uint32_t eax = 0;
+  uint32_t unused = 0;
+  __get_cpuid_count(7, 1, &eax, &unused, &unused, &unused);
+  return has_all(eax, kAvxVnni);
+}
+
 CpuFeatures detect_features() {
   const cpu_features::X86Features has = cpu_features::GetX86Info().features;
 
@@ -34,10 +43,12 @@ CpuFeatures detect_features() {
   const uint32_t saved = has_all(ecx, bit_OSXSAVE) ? saved_register_sets() : 0;
 
   return {
+      .sse2 = true,
       .sse4 = has_all(ecx, bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT),
       .avx = has.avx != 0,
       .avx2 = has.avx2 != 0 && has.bmi1 != 0 && has.bmi2 != 0,
       .fma = has.fma3 != 0,
+      .avx_vnni = has_avx_vnni(),
       .avx512 = has.avx512f != 0 && has.avx512bw != 0 && has.avx512dq != 0 && has.avx512vl != 0,
       .avx512_bf16 = has.avx512_bf16 != 0,
       .avx512_vnni = has.avx512vnni != 0,

@@ -1,26 +1,44 @@
 // The floating-point control bits: rounding, flushing and exception masks.
 #pragma once
 
-#include <xmmintrin.h>
-
+#include <cstdint>
 #include <optional>
 
 namespace lanemath {
 
+// The register that holds them.
+struct FloatControls {
+#ifdef __aarch64__
+  using Mode = std::uint64_t;
+  static constexpr Mode kRounding = 3U << 22;  // all clear for the nearest
+  static constexpr Mode kFlushing = 1U << 24;  // of denormal inputs and results alike
+
+  static Mode read() {
+    Mode mode = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(mode));
+    return mode;
+  }
+  static void write(Mode mode) { asm volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
+#else
+  using Mode = unsigned;
+  static constexpr Mode kRounding = 0x6000;  // all clear for the nearest
+  static constexpr Mode kFlushing = 0x8040;  // a bit for results, and one for inputs
+
+  static Mode read() { return __builtin_ia32_stmxcsr(); }
+  static void write(Mode mode) { __builtin_ia32_ldmxcsr(mode); }
+#endif
+};
+
 // Sets this thread's mode until the end of the scope.
 class ScopedFloatMode {
  public:
-  static constexpr unsigned kRounding = 0x6000;  // all clear for the nearest
-
-  static unsigned current() { return _mm_getcsr(); }
-
-  explicit ScopedFloatMode(unsigned mode) { _mm_setcsr(mode); }
-  ~ScopedFloatMode() { _mm_setcsr(saved_); }
+  explicit ScopedFloatMode(FloatControls::Mode mode) { FloatControls::write(mode); }
+  ~ScopedFloatMode() { FloatControls::write(saved_); }
   ScopedFloatMode(const ScopedFloatMode&) = delete;
   ScopedFloatMode& operator=(const ScopedFloatMode&) = delete;
 
  private:
-  unsigned saved_ = current();
+  FloatControls::Mode saved_ = FloatControls::read();
 };
 
 // For the exponential and whatever follows from it, and for quantizing. Their range reductions add
@@ -29,9 +47,8 @@ class RoundToNearest {
  public:
   // Nearly every caller rounds to nearest already, and writing the mode is slow.
   RoundToNearest() {
-    if (const unsigned mode = ScopedFloatMode::current();
-        (mode & ScopedFloatMode::kRounding) != 0) {
-      changed_.emplace(mode & ~ScopedFloatMode::kRounding);
+    if (const auto mode = FloatControls::read(); (mode & FloatControls::kRounding) != 0) {
+      changed_.emplace(mode & ~FloatControls::kRounding);
     }
   }
 
@@ -44,11 +61,9 @@ class RoundToNearest {
 // threads would inherit the mode, and keep it in the host's parallel regions.
 class FlushDenormals : ScopedFloatMode {
  public:
-  FlushDenormals() : ScopedFloatMode((current() & ~kRounding) | kFlushToZero | kDenormalsAreZero) {}
-
- private:
-  static constexpr unsigned kFlushToZero = 0x8000;
-  static constexpr unsigned kDenormalsAreZero = 0x0040;
+  FlushDenormals()
+      : ScopedFloatMode((FloatControls::read() & ~FloatControls::kRounding) |
+                        FloatControls::kFlushing) {}
 };
 
 }  // namespace lanemath

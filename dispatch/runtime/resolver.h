@@ -17,8 +17,19 @@ Isa resolve(const CpuFeatures& cpu, const char* request);
 const Isa& active_isa();
 const char* name_of(Level level);
 
+// Each is "" if that extension is not in use.
+struct ExtensionNames {
+  const char* int8;
+  const char* bf16;
+};
+
+ExtensionNames extension_names(Isa isa);
+
 template <class Family>
 Family table_for(Isa isa) noexcept {
+#ifdef __aarch64__
+  return table<Family, Level::neon>(isa.extensions);
+#else
   switch (isa.level) {
     case Level::avx512:
       return table<Family, Level::avx512>(isa.extensions);
@@ -27,9 +38,9 @@ Family table_for(Isa isa) noexcept {
     case Level::sse4:
       return table<Family, Level::sse4>(isa.extensions);
     default:
-      break;
+      return table<Family, Level::baseline>(isa.extensions);
   }
-  return table<Family, Level::baseline>(isa.extensions);
+#endif
 }
 
 // A family's kernels, as in kernels<ReduceKernels>.sum(x, n): one indirect jump, no test.

@@ -18,7 +18,7 @@ constexpr std::size_t round_up(std::size_t n, std::size_t multiple) {
   return divide_up(n, multiple) * multiple;
 }
 
-// No array on x86-64 is larger, and sums of a few such sizes cannot overflow.
+// No array in a process is larger, and sums of a few such sizes cannot overflow.
 inline constexpr std::size_t kMaxBytes = std::size_t{1} << 56;
 
 // The product of non-negative factors, refused if it passes kMaxBytes. `what` names it.

@@ -35,7 +35,7 @@ constexpr std::size_t kApart = 128;
 struct Job {
   Task task;
   std::size_t members;
-  decltype(ScopedFloatMode::current()) float_mode;
+  FloatControls::Mode float_mode;
   uint32_t arrivals;
   Duration linger;
 };
@@ -183,7 +183,7 @@ workers::Outcome workers::run(std::size_t size, Task task, Waits waits) {
   Duration waited{};
   const Job job{.task = task,
                 .members = call_roll(invited, waits.patience, waited),
-                .float_mode = ScopedFloatMode::current(),
+                .float_mode = FloatControls::read(),
                 .arrivals = pool.arrivals_so_far,
                 .linger = waits.linger};
   for (Seat& seat : invited) {

@@ -70,7 +70,7 @@ struct NativeBf16 : Bf16Weights {
     });
   }
 
-  LANEMATH_INLINE static Floats accumulate(Floats a, Floats b, Floats sum) {
+  LANEMATH_INLINE static Floats accumulate(Factor<float> a, Floats b, Floats sum) {
     return add_bf16_pairs(a, b, sum);
   }
 };

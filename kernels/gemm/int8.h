@@ -1,6 +1,6 @@
 // Products in int8. Each column of weights and each row of inputs is scaled to -127..127, and its
 // scale follows it in memory. A word of weights holds four inputs'. The integer sums are exact, so
-// both formats here give the same bits.
+// all formats here give the same bits.
 #pragma once
 
 #include "kernels/gemm/tile.h"
@@ -111,7 +111,7 @@ struct Int8Layout {
   LANEMATH_INLINE static void write_row(size_t n, float scale, float* row, Quantized quantized) {
     auto* bytes = reinterpret_cast<uint8_t*>(row);
     for_each_vector<float>(n, [=](auto at) {
-      const auto narrow = convert<Vec<Narrow, kLanes<float>>>(quantized(at) ^ zero);
+      const auto narrow = truncate_lanes<Narrow>(quantized(at) ^ zero);
       __builtin_memcpy(bytes + at.index * sizeof(Narrow), &narrow, sizeof narrow);
     });
     row[scale_index(n)] = scale;
@@ -148,7 +148,7 @@ struct Int8Layout {
   }
 };
 
-// For any CPU: widens both sides to int16. The instruction that takes bytes would saturate.
+// For a level whose multiplication of bytes would saturate: widens both sides to int16.
 struct WidenedInt8 : Int8Layout<int16_t, 0, 0, 2, 1, 3> {
   LANEMATH_INLINE static Floats unpack(Floats b, size_t part) {
     auto pairs = bit_cast<Vec<uint16_t>>(b);
@@ -158,18 +158,26 @@ struct WidenedInt8 : Int8Layout<int16_t, 0, 0, 2, 1, 3> {
     return bit_cast<Floats>(bit_cast<Vec<int16_t>>(pairs) >> 8);
   }
 
-  LANEMATH_INLINE static Ints accumulate(Floats a, Floats b, Ints sum) {
-    return sum + dot_int16_pairs(bit_cast<Ints>(a), bit_cast<Ints>(b));
+  LANEMATH_INLINE static Ints accumulate(Factor<float> a, Floats b, Ints sum) {
+    return add_plain_products(a, b, sum);
   }
 };
 
-// VNNI takes one side unsigned, so the inputs are shifted up by 128.
-struct NativeInt8 : Int8Layout<uint8_t, 128, 0, 1, 2, 3> {
+// Multiplies the bytes as they are.
+template <auto add_products, int32_t zero>
+struct ByteInt8 : Int8Layout<uint8_t, zero, 0, 1, 2, 3> {
   LANEMATH_INLINE static Floats unpack(Floats b, size_t /*part*/) { return b; }
 
-  LANEMATH_INLINE static Ints accumulate(Floats a, Floats b, Ints sum) {
-    return add_byte_quads(bit_cast<Ints>(a), bit_cast<Ints>(b), sum);
+  LANEMATH_INLINE static Ints accumulate(Factor<float> a, Floats b, Ints sum) {
+    return add_products(a, b, sum);
   }
 };
+
+// For any CPU of the level.
+using PlainInt8 =
+    std::conditional_t<kMultipliesBytes, ByteInt8<add_plain_products, 0>, WidenedInt8>;
+
+// Where the extension takes one side unsigned, the inputs are shifted up by 128.
+using NativeInt8 = ByteInt8<add_byte_quads, kByteQuadsTakeUnsigned ? 128 : 0>;
 
 }  // namespace lanemath::LANEMATH_LEVEL

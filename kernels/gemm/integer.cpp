@@ -9,8 +9,8 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-// No instruction multiplies bytes, so the even and the odd ones each take a 16-bit multiplication.
-struct ByteFormat : PlainFormat<uint8_t> {
+// Where no instruction multiplies bytes, the even and the odd ones each take a 16-bit one.
+struct PairedBytes : PlainFormat<uint8_t> {
   LANEMATH_INLINE static Sum accumulate(Sum a, Sum b, Sum sum) {
     const auto a_pairs = bit_cast<Vec<uint16_t>>(a);  // both bytes of a pair are the same
     const auto b_pairs = bit_cast<Vec<uint16_t>>(b);
@@ -32,7 +32,7 @@ GemmKernels<T> integer_kernels() {
 
 template <>
 GemmKernels<uint8_t> table<GemmKernels<uint8_t>, kLevel>(Extensions /*unused*/) {
-  return integer_kernels<ByteFormat>();
+  return integer_kernels<std::conditional_t<kMultipliesBytes, PlainFormat<uint8_t>, PairedBytes>>();
 }
 
 template <>

@@ -48,7 +48,7 @@ template <>
 PrecisionKernels table<PrecisionKernels, kLevel>(Extensions extensions) {
   PrecisionKernels formats{.f32 = plain_floats(extensions),
                            .bf16 = describe<WidenedBf16>(),
-                           .int8 = describe<WidenedInt8>()};
+                           .int8 = describe<PlainInt8>()};
   if constexpr (kMayHaveBf16) {
     if (extensions.bf16) {
       formats.bf16 = describe<NativeBf16>();

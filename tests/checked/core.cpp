@@ -1,5 +1,6 @@
 #include <lanemath/core.h>
 
+#include <set>
 #include <string>
 #include <thread>
 
@@ -19,6 +20,24 @@ TEST_CASE("the thread count can be set, and restored to its default", "[core]") 
     CHECK(lanemath_get_num_threads() == 7);
   }
   CHECK(lanemath_get_num_threads() == initial);
+}
+
+TEST_CASE("the extensions in use belong to the level", "[core]") {
+  const std::set<std::string> possible{"baseline:",
+                                       "sse4:",
+                                       "avx2:",
+                                       "avx2:avxvnni",
+                                       "avx512:",
+                                       "avx512:avx512vnni",
+                                       "avx512:avx512bf16",
+                                       "avx512:avx512vnni avx512bf16",
+                                       "neon:",
+                                       "neon:dotprod",
+                                       "neon:bf16",
+                                       "neon:dotprod bf16"};
+  const std::string in_use = std::string(lanemath_isa()) + ":" + lanemath_isa_extensions();
+  CAPTURE(in_use);
+  CHECK(possible.contains(in_use));
 }
 
 TEST_CASE("each thread has its own error text", "[core]") {

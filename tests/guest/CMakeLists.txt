@@ -9,9 +9,10 @@ target_link_libraries(guest_tests PRIVATE guest_workloads OpenMP::OpenMP_CXX ${C
 add_test(NAME guest COMMAND guest_tests "~[timed]~[huge]~[openblas]")
 
 # At this level any OpenBLAS is wide enough to be used.
+set(narrow_level $<IF:$<BOOL:${LANEMATH_ARM}>,neon,sse4>)
 add_test(NAME guest.openblas COMMAND guest_tests "[openblas],[fork]")
 set_tests_properties(guest.openblas PROPERTIES
-  ENVIRONMENT LANEMATH_ISA=sse4 SKIP_REGULAR_EXPRESSION "skipped:")
+  ENVIRONMENT LANEMATH_ISA=${narrow_level} SKIP_REGULAR_EXPRESSION "skipped:")
 
 add_executable(bare_host bare_host.c)
 target_include_directories(bare_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
@@ -40,9 +41,9 @@ foreach(name ulimit ulimit_large_stacks)
     sh -c "ulimit -v 200000 && exec \"$0\" \"$1\" product" $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath>)
 endforeach()
 set_tests_properties(guest.no_openblas PROPERTIES ENVIRONMENT LANEMATH_OPENBLAS=libnot-installed.so)
-set_tests_properties(guest.ulimit PROPERTIES ENVIRONMENT LANEMATH_ISA=sse4 TIMEOUT 60)
+set_tests_properties(guest.ulimit PROPERTIES ENVIRONMENT LANEMATH_ISA=${narrow_level} TIMEOUT 60)
 set_tests_properties(guest.ulimit_large_stacks PROPERTIES
-  ENVIRONMENT "LANEMATH_ISA=sse4;OMP_STACKSIZE=32M" TIMEOUT 60)
+  ENVIRONMENT "LANEMATH_ISA=${narrow_level};OMP_STACKSIZE=32M" TIMEOUT 60)
 # These hosts print only to complain, and the library must not print at all.
 set_tests_properties(guest.inert guest.no_openblas guest.ulimit guest.reload PROPERTIES
   FAIL_REGULAR_EXPRESSION ".")

@@ -3,13 +3,12 @@
  *   bare_host LIBRARY inert     loading starts, maps and changes next to nothing
  *   bare_host LIBRARY product   a large product on many threads is right
  *   bare_host LIBRARY reload    so is each of 1,000, with the library unloaded in between
- *   bare_host LIBRARY level     prints the level */
+ *   bare_host LIBRARY level     prints the level and its extensions */
 #include <dlfcn.h>
 #include <lanemath/tensor.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 static void expect(int condition, const char* what) {
   if (!condition) {
@@ -41,10 +40,16 @@ static long status_of(const char* key) {
 }
 
 static unsigned long float_controls(void) {
+#ifdef __aarch64__
+  unsigned long fpcr = 0;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(fpcr));
+  return fpcr;
+#else
   const unsigned exception_flags = 0x3F;
   unsigned short x87 = 0;
   __asm__ volatile("fnstcw %0" : "=m"(x87));
-  return (unsigned long)x87 << 32 | (_mm_getcsr() & ~exception_flags);
+  return (unsigned long)x87 << 32 | (__builtin_ia32_stmxcsr() & ~exception_flags);
+#endif
 }
 
 static void check_inert(const char* path) {
@@ -101,9 +106,12 @@ int main(int argc, char** argv) {
     }
   } else {
     expect(strcmp(scenario, "level") == 0, "a known scenario");
+    void* library = load(path);
     const char* (*isa)(void) = NULL;
-    *(void**)&isa = dlsym(load(path), "lanemath_isa");
-    puts(isa());
+    const char* (*extensions)(void) = NULL;
+    *(void**)&isa = dlsym(library, "lanemath_isa");
+    *(void**)&extensions = dlsym(library, "lanemath_isa_extensions");
+    printf("%s%s%s\n", isa(), *extensions() != '\0' ? " " : "", extensions());
   }
   return EXIT_SUCCESS;
 }

@@ -3,22 +3,27 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
-#include <xmmintrin.h>
 
 #include <atomic>
+#include <cfenv>
 #include <cstdlib>
 #include <latch>
 #include <mutex>
 #include <thread>
 
+#include "dispatch/runtime/float_mode.h"
 #include "tests/guest/workloads.h"
 #include "tests/support/values.h"
 
+using lanemath::FloatControls;
 using namespace lanemath::test;
 
 namespace {
 
-unsigned float_controls() { return _mm_getcsr() & ~_MM_EXCEPT_MASK; }
+unsigned float_controls() {
+  constexpr unsigned kExceptionFlags = 0x3F;  // which x86 keeps in the same register
+  return FloatControls::read() & ~kExceptionFlags;
+}
 
 int default_thread_count() {
   lanemath_set_num_threads(0);
@@ -41,19 +46,22 @@ TEST_CASE("results have the same bits at any thread count") {
 TEST_CASE("workers compute in the caller's mode, and the mode stays as it was") {
   const auto& nearest = serial_outputs();
   const unsigned usual = float_controls();
-  constexpr unsigned kFlushing = 0x8040;
-  for (const unsigned mode :
-       {usual | _MM_ROUND_UP, usual | _MM_ROUND_TOWARD_ZERO | kFlushing, usual}) {
+  std::fesetround(FE_UPWARD);
+  const unsigned upward = float_controls();
+  std::fesetround(FE_TOWARDZERO);
+  const unsigned truncating_and_flushing = float_controls() | FloatControls::kFlushing;
+  std::fesetround(FE_TONEAREST);
+  for (const unsigned mode : {upward, truncating_and_flushing, usual}) {
     for (std::size_t i = 0; i < nearest.size(); ++i) {
       const auto run_on = [&](int count) {
         const ScopedThreads threads(count);
         return workloads()[i].run();
       };
-      _mm_setcsr(mode);
+      FloatControls::write(mode);
       const auto serial = run_on(1);
       const auto threaded = run_on(3);
       const unsigned afterwards = float_controls();
-      _mm_setcsr(usual);
+      FloatControls::write(usual);
 
       CAPTURE(mode, workloads()[i].name);
       CHECK(afterwards == mode);
@@ -114,7 +122,7 @@ TEST_CASE("calls work inside the host's parallel region, and leave its settings 
   // The members make different numbers of calls, so a barrier that bound to this region would hang.
 #pragma omp parallel num_threads(2) reduction(+ : right)
   for (int call = 0; call <= omp_get_thread_num(); ++call) {
-    _mm_setcsr(mode);  // a worker has the mode of whichever test started it
+    FloatControls::write(mode);  // a worker has the mode of whichever test started it
     right += all_match_serial() ? 1 : 0;
   }
   CHECK(right == 3);

@@ -13,4 +13,4 @@ add_dependencies(openblas_tests mock_openblas)
 add_test(NAME openblas COMMAND openblas_tests)
 # COST starts it first, since it is the longest test under a sanitizer.
 set_tests_properties(openblas PROPERTIES
-  ENVIRONMENT LANEMATH_ISA=avx2 SKIP_RETURN_CODE 77 TIMEOUT 300 COST 1)
+  ENVIRONMENT LANEMATH_ISA=$<IF:$<BOOL:${LANEMATH_ARM}>,neon,avx2> SKIP_RETURN_CODE 77 TIMEOUT 300 COST 1)

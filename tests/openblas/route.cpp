@@ -141,12 +141,17 @@ TEST_CASE("only large float and double products load OpenBLAS and go to it", "[o
 TEST_CASE("our own GEMM takes over from an OpenBLAS that will not do", "[openblas]") {
   const Environment environment = GENERATE(
       Environment{{"LANEMATH_OPENBLAS", "off"}}, Environment{{"LANEMATH_OPENBLAS", "libabsent.so"}},
-      Environment{{"LANEMATH_OPENBLAS", "libm.so.6"}}, Environment{{"MOCK_CORE", "Prescott"}},
-      Environment{{"MOCK_FLAVOUR", "0"}}, Environment{{"MOCK_FLAVOUR", "1"}},
-      Environment{{"MOCK_CONFIG", "Mock USE64BITINT"}});
+      Environment{{"LANEMATH_OPENBLAS", "libm.so.6"}}, Environment{{"MOCK_FLAVOUR", "0"}},
+      Environment{{"MOCK_FLAVOUR", "1"}}, Environment{{"MOCK_CONFIG", "Mock USE64BITINT"}});
   CAPTURE(environment.begin()->first, environment.begin()->second);
   CHECK(in_child(environment, expect_own_route) == 0);
 }
+
+#ifdef __x86_64__
+TEST_CASE("our own GEMM takes over from an OpenBLAS with narrower vectors", "[openblas]") {
+  CHECK(in_child({{"MOCK_CORE", "Prescott"}}, expect_own_route) == 0);
+}
+#endif
 
 TEST_CASE("OpenBLAS is not loaded under a limit on memory", "[openblas]") {
   const auto resource = GENERATE(RLIMIT_AS, RLIMIT_DATA);

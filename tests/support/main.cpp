@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "tests/support/catch.h"
@@ -13,6 +14,11 @@ int main(int argc, char** argv) {
   const char* wanted = std::getenv("LANEMATH_ISA");
   if (wanted != nullptr && !std::string_view(wanted).starts_with(lanemath_isa())) {
     std::printf("skipped: this CPU cannot run %s\n", wanted);
+    return kSkipped;
+  }
+  const char* extension = std::getenv("LANEMATH_TEST_EXTENSION");
+  if (extension != nullptr && std::strstr(lanemath_isa_extensions(), extension) == nullptr) {
+    std::printf("skipped: this CPU lacks %s\n", extension);
     return kSkipped;
   }
   // Left to itself the library keeps a lone short call on one thread, and the tests of threaded

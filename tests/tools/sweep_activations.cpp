@@ -70,8 +70,9 @@ Block<double> reference(const Function& function, const Block<float>& x) {
 
 bool sweep(const Function& function) {
   std::vector<Measurement> measurements;
-  for (const Level level : {Level::baseline, Level::sse4, Level::avx2, Level::avx512}) {
-    if (level <= active_isa().level) {
+  for (const Level level :
+       {Level::baseline, Level::sse4, Level::avx2, Level::avx512, Level::neon}) {
+    if (resolve(this_cpu(), name_of(level)).level == level) {
       measurements.push_back({level, table_for<ActivationKernels>({level, {}}).*function.kernel});
     } else {
       std::printf("%-8s %-8s skipped\n", function.name, name_of(level));

@@ -8,6 +8,9 @@ internal static class RuntimeTests
     public static void ThePackageHasTheLibrarysVersion() =>
         Equal(LanemathRuntime.Version, typeof(VectorOps).Assembly.GetName().Version?.ToString(3));
 
+    public static unsafe void TheExtensionsAreTheLibrarys() =>
+        Equal(Marshal.PtrToStringUTF8((nint)CheckedApi.lanemath_isa_extensions()), string.Join(' ', LanemathRuntime.IsaExtensions));
+
     public static void EveryDeclarationFindsItsExport()
     {
         Marshal.PrelinkAll(typeof(CheckedApi));

@@ -11,7 +11,7 @@ from ._layer_norm import layer_norm
 from ._linear import Linear
 from ._optimizer import Optimizer
 from ._rnn import GRU, LSTM, RNN
-from ._runtime import get_num_threads, isa, set_num_threads
+from ._runtime import get_num_threads, isa, isa_extensions, set_num_threads
 from ._softmax import log_softmax, softmax
 from ._sru import SRU, SRUStream
 from ._stream import Stream
@@ -38,6 +38,7 @@ __all__ = [
     "dot",
     "get_num_threads",
     "isa",
+    "isa_extensions",
     "layer_norm",
     "log_softmax",
     "read_weights",

@@ -13,7 +13,8 @@ from ._inspect import describe, escaped
 
 def print_installation() -> None:
     print("Lanemath:", _runtime.version())
-    print("Level:   ", _runtime.isa())
+    extensions = " and ".join(_runtime.isa_extensions()) or "no extensions"
+    print("Level:   ", _runtime.isa(), "with", extensions)
     print("Threads: ", _runtime.get_num_threads())
     print("OpenBLAS:", _runtime.openblas() or "not found, or not used")
     print("Library: ", _library.PATH)

@@ -246,6 +246,7 @@ class Parameter(Structure):
 
 version = declare("lanemath_version", c_char_p)
 isa = declare("lanemath_isa", c_char_p)
+isa_extensions = declare("lanemath_isa_extensions", c_char_p)
 last_error = declare("lanemath_last_error", c_char_p)
 set_num_threads = declare("lanemath_set_num_threads", c_int32, c_int)
 get_num_threads = declare("lanemath_get_num_threads", c_int)

@@ -16,8 +16,13 @@ def openblas() -> str | None:
 
 
 def isa() -> str:
-    """The level in use: "baseline", "sse4", "avx2" or "avx512". LANEMATH_ISA can lower it."""
+    """The level: "baseline", "sse4", "avx2", "avx512" or "neon". LANEMATH_ISA can lower it."""
     return str(_native.isa(), "ascii")
+
+
+def isa_extensions() -> tuple[str, ...]:
+    """The level's extensions that int8 and bf16 products use here, such as "avx512vnni"."""
+    return tuple(str(_native.isa_extensions(), "ascii").split())
 
 
 def get_num_threads() -> int:

@@ -12,13 +12,20 @@ from lanemath import _arrays, _native
 
 
 def test_the_report(monkeypatch):
-    monkeypatch.setenv("LANEMATH_ISA", "baseline")
+    least = "neon" if lanemath.isa() == "neon" else "baseline"
+    monkeypatch.setenv("LANEMATH_ISA", "neon-core" if least == "neon" else least)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     report = dict(re.findall(r"(\w+): +(.*)", run_python("-m", "lanemath")))
     assert f"VERSION {lanemath.__version__} " in (ROOT / "CMakeLists.txt").read_text()
     assert report["Lanemath"] == lanemath.__version__
-    assert (report["Level"], report["Threads"]) == ("baseline", "1")
+    assert (report["Level"], report["Threads"]) == (f"{least} with no extensions", "1")
     assert "OpenBLAS" in report
+
+
+def test_the_report_names_the_extensions():
+    level = re.findall(r"Level: +(.*)", run_python("-m", "lanemath"))[0].split()
+    known = {"avxvnni", "avx512vnni", "avx512bf16", "dotprod", "bf16"}
+    assert tuple(word for word in level if word in known) == lanemath.isa_extensions()
 
 
 def test_one_import_gives_every_name():

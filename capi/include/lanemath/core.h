@@ -47,9 +47,14 @@ enum {
 /* The release, such as "1.0.0". */
 const char* lanemath_version(void);
 
-/* The level in use: "baseline", "sse4", "avx2" or "avx512". It is chosen once, at load. The
- * environment variable LANEMATH_ISA can lower it. */
+/* The level in use: "baseline", "sse4", "avx2" or "avx512", or on Arm "neon". It is chosen once, at
+ * load. The environment variable LANEMATH_ISA can lower it. */
 const char* lanemath_isa(void);
+
+/* The level's extensions that int8 and bf16 products use here, with a space between two; "" if
+ * none. They are "avxvnni" at avx2, "avx512vnni" and "avx512bf16" at avx512, "dotprod" and "bf16"
+ * at neon. */
+const char* lanemath_isa_extensions(void);
 
 /* Why this thread's latest failed call failed; "" if none has. Valid until its next failure. */
 const char* lanemath_last_error(void);

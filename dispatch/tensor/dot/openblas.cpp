@@ -47,6 +47,9 @@ bool find_as_imported(void* library, const char* name, Function*& function) {
 }
 
 Level level_of_core(const char* core) {
+  if (this_cpu().neon) {
+    return Level::neon;  // all of its Arm kernels have that
+  }
   const auto is_one_of = [&](std::initializer_list<const char*> names) {
     return std::ranges::any_of(names,
                                [&](const char* name) { return strcasecmp(core, name) == 0; });

@@ -252,6 +252,7 @@ public static unsafe class CheckedApi
 
     [DllImport(Library.Name)] public static extern byte* lanemath_version();
     [DllImport(Library.Name)] public static extern byte* lanemath_isa();
+    [DllImport(Library.Name)] public static extern byte* lanemath_isa_extensions();
     [DllImport(Library.Name)] public static extern byte* lanemath_last_error();
     [DllImport(Library.Name)] public static extern int lanemath_set_num_threads(int count);
     [DllImport(Library.Name)] public static extern int lanemath_get_num_threads();
