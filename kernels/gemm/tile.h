@@ -156,6 +156,9 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, Upcoming<T> u
       for (size_t s = 0; s < strips; ++s) {
         operands[s] =
             Format::unpack(is_narrow ? load_first(b, p.columns) : load(b + s * p.b.stride), part);
+        if constexpr (rows > 1) {
+          pin_to_register(operands[s]);  // GCC would otherwise load it again for each of a few rows
+        }
       }
       LANEMATH_UNROLL
       for (size_t r = 0; r < rows; ++r) {
