@@ -16,24 +16,13 @@ public sealed unsafe class Linear : IDisposable
     public Linear(
         int inputSize, int outputSize, ReadOnlySpan<float> weight, ReadOnlySpan<float> bias = default,
         Precision precision = Precision.Float32, Activation activation = Activation.Identity)
+        : this(Create(inputSize, outputSize, weight, bias, Options(precision, activation)))
     {
-        Require.Positive(inputSize);
-        Require.Positive(outputSize);
-        Require.Length(weight, (long)outputSize * inputSize);
-        Require.LengthOrEmpty(bias, outputSize);
-        var options = new lanemath_linear_options
-        {
-            struct_size = (nuint)sizeof(lanemath_linear_options),
-            precision = (int)precision,
-            activation = (int)activation,
-        };
-        lanemath_linear* layer;
-        fixed (float* pw = weight, pb = bias)
-        {
-            Library.ThrowIfFailed(lanemath_linear_create(inputSize, outputSize, pw, pb, &options, &layer));
-        }
-        _handle = new(layer, lanemath_linear_destroy);
+    }
 
+    private Linear(lanemath_linear* layer)
+    {
+        _handle = new(layer, lanemath_linear_destroy);
         var config = new lanemath_linear_config { struct_size = (nuint)sizeof(lanemath_linear_config) };
         Library.ThrowIfFailed(lanemath_linear_get_config(layer, &config));
         _config = config;
@@ -56,37 +45,80 @@ public sealed unsafe class Linear : IDisposable
 
     /// <summary>Packs a checkpoint's torch.nn.Linear.</summary>
     /// <param name="checkpoint">Holds the layer's "weight", and its "bias" if it has one.</param>
-    /// <param name="prefix">What precedes those names, such as "head.".</param>
+    /// <param name="prefix">Chooses among several layers, such as "head". Null finds the only one.</param>
     /// <param name="precision">How to hold the weights and multiply by them.</param>
     /// <param name="activation">What to apply to the output.</param>
     public static Linear Load(
-        Checkpoint checkpoint, string prefix, Precision precision = Precision.Float32, Activation activation = Activation.Identity)
+        Checkpoint checkpoint, string? prefix = null, Precision precision = Precision.Float32,
+        Activation activation = Activation.Identity)
     {
-        string weightName = Require.NotNull(prefix) + "weight";
-        string biasName = prefix + "bias";
-        long[] shape = Require.NotNull(checkpoint).GetShape(weightName);
-        if (shape.Length != 2)
+        using var weights = Require.NotNull(checkpoint).Handle.Borrow();
+        lanemath_linear_options options = Options(precision, activation);
+        lanemath_linear* layer;
+        fixed (byte* pp = Library.Encode(prefix, nameof(prefix)))
         {
-            throw new ArgumentException($"\"{weightName}\" has rank {shape.Length}; expected 2.", nameof(prefix));
+            Library.ThrowIfFailed(lanemath_linear_load(weights.Pointer, pp, &options, &layer));
         }
-        float[] bias = checkpoint.GetNames().Contains(biasName) ? checkpoint.Read(biasName) : [];
-        return new(checked((int)shape[1]), checked((int)shape[0]), checkpoint.Read(weightName), bias, precision, activation);
+        return new(layer);
     }
+
+    /// <summary>The bytes of a workspace that serves every call of up to this many rows.</summary>
+    public long GetWorkspaceSize(int rows)
+    {
+        using var layer = _handle.Borrow();
+        long bytes;
+        Library.ThrowIfFailed(lanemath_linear_workspace_size(layer.Pointer, rows, &bytes));
+        return bytes;
+    }
+
+    /// <inheritdoc cref="Run(ReadOnlySpan{float}, Span{float}, Span{byte}, bool)"/>
+    public void Run(ReadOnlySpan<float> x, Span<float> destination) => Run(x, destination, workspace: default);
 
     /// <summary><c>destination = activation(x * transpose(weight) + bias)</c></summary>
     /// <param name="x">[rows][InputSize], for any number of rows.</param>
     /// <param name="destination">[rows][OutputSize], apart from the input.</param>
-    public void Run(ReadOnlySpan<float> x, Span<float> destination)
+    /// <param name="workspace">Of <see cref="GetWorkspaceSize"/> bytes, or empty to have native memory allocated.</param>
+    /// <param name="realtime">As in <see cref="RecurrentModel.Run"/>.</param>
+    public void Run(ReadOnlySpan<float> x, Span<float> destination, Span<byte> workspace, bool realtime = false)
     {
         int rows = Require.Rows(x, InputSize);
         Require.Length<float>(destination, (long)rows * OutputSize);
         using var layer = _handle.Borrow();
         fixed (float* px = x, pd = destination)
+        fixed (byte* pw = workspace)
         {
-            Library.ThrowIfFailed(lanemath_linear_run(layer.Pointer, rows, px, pd));
+            var io = new lanemath_linear_io
+            {
+                struct_size = (nuint)sizeof(lanemath_linear_io),
+                rows = rows,
+                x = px,
+                y = pd,
+                workspace = pw,
+                workspace_bytes = workspace.Length,
+                realtime = realtime ? 1 : 0,
+            };
+            Library.ThrowIfFailed(lanemath_linear_run_io(layer.Pointer, &io));
         }
     }
 
     /// <summary>Frees the weights, once the calls in progress have ended.</summary>
     public void Dispose() => _handle.Dispose();
+
+    private static lanemath_linear_options Options(Precision precision, Activation activation) =>
+        new() { struct_size = (nuint)sizeof(lanemath_linear_options), precision = (int)precision, activation = (int)activation };
+
+    private static lanemath_linear* Create(
+        int inputSize, int outputSize, ReadOnlySpan<float> weight, ReadOnlySpan<float> bias, lanemath_linear_options options)
+    {
+        Require.Positive(inputSize);
+        Require.Positive(outputSize);
+        Require.Length(weight, (long)outputSize * inputSize);
+        Require.LengthOrEmpty(bias, outputSize);
+        lanemath_linear* layer;
+        fixed (float* pw = weight, pb = bias)
+        {
+            Library.ThrowIfFailed(lanemath_linear_create(inputSize, outputSize, pw, pb, &options, &layer));
+        }
+        return layer;
+    }
 }

@@ -37,6 +37,15 @@ internal static class Check
         }
     }
 
+    /// <summary>The managed memory that a second call takes.</summary>
+    public static long BytesAllocated(Action call)
+    {
+        call();
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        call();
+        return GC.GetAllocatedBytesForCurrentThread() - before;
+    }
+
     public static void Throws<T>(string words, Action call)
         where T : Exception
     {

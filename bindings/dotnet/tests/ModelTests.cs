@@ -25,7 +25,7 @@ internal static class ModelTests
             Equal("safetensors", checkpoint.Format);
             Same([3, 4], checkpoint.Read("层.weight"));
             Equal("ü", System.Text.Json.Nodes.JsonNode.Parse(checkpoint.Metadata)?["é"]?.ToString());
-            using var layer = Linear.Load(checkpoint, "层.");
+            using var layer = Linear.Load(checkpoint, checkpoint == file ? "层." : "层");
             Writes(1, d => layer.Run([1, 10], d), (i, old) => 43);
         }
     }
@@ -37,7 +37,7 @@ internal static class ModelTests
         Refused("null character", () => Checkpoint.Open(ModelPath + "\0.txt"));
         Throws<ArgumentNullException>("path", () => Checkpoint.Open(null!));
         using var checkpoint = Checkpoint.Open(ModelPath);
-        Refused("tail.weight", () => Linear.Load(checkpoint, "tail."));
+        Refused("tail", () => Linear.Load(checkpoint, "tail."));
         Refused("count is 3", () => checkpoint.Read("head.bias", new float[3]));
         Refused("encoder.", () => SruModel.Load(checkpoint, "encoder."));
         Refused("hidden_size", () => SruModel.Load(checkpoint, arguments: """{"hidden_size": 7}"""));
@@ -53,12 +53,33 @@ internal static class ModelTests
             Writes(Steps * Batch * 5, d => layer.Run(X, d),
                 (i, old) => Math.Tanh(bias[i % 5] + Total(Inputs, k => X[(i / 5 * Inputs) + k] * weight[(i % 5 * Inputs) + k])),
                 precision == Precision.Float32 ? 1e-5 : 0.05);
+            float[] y = new float[Steps * Batch * 5];
+            layer.Run(X, y);
+            byte[] workspace = new byte[layer.GetWorkspaceSize(Steps * Batch)];
+            Writes(y.Length, d => layer.Run(X, d, workspace, realtime: true), (i, old) => y[i], tolerance: 0);
+            Refused("workspace", () => layer.Run(X, y, workspace: [], realtime: true));
             layer.Run([], []);
             Refused("x has 5 elements; expected a multiple of 28", () => layer.Run(bias, new float[5]));
             Refused("destination has 5 elements; expected 75", () => layer.Run(X, new float[5]));
         }
         Refused("weight has 140 elements; expected 6", () => new Linear(2, 3, weight).Dispose());
         Refused("bias has 5 elements", () => new Linear(5, Inputs, weight, bias).Dispose());
+    }
+
+    public static void LayerNorm()
+    {
+        float[] weight = Values(Inputs, 2), bias = Values(Inputs, 3);
+        double Normalized(int i, double epsilon)
+        {
+            int start = i / Inputs * Inputs;
+            double mean = Total(Inputs, k => X[start + k]) / Inputs;
+            return (X[i] - mean) / Math.Sqrt((Total(Inputs, k => Math.Pow(X[start + k] - mean, 2)) / Inputs) + epsilon);
+        }
+        Writes(X.Length, d => ActivationOps.LayerNorm(Inputs, X, d), (i, old) => Normalized(i, 1e-5));
+        Writes(X.Length, d => ActivationOps.LayerNorm(Inputs, X, d, weight, bias, 0.5f),
+            (i, old) => (Normalized(i, 0.5) * weight[i % Inputs]) + bias[i % Inputs]);
+        Refused("expected a multiple of 11", () => ActivationOps.LayerNorm(11, X, new float[X.Length]));
+        Refused("bias has 28 elements", () => ActivationOps.LayerNorm(4, X, new float[X.Length], bias: bias));
     }
 
     public static void SruStreamsAndSkipsPadding()

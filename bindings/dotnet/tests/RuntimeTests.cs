@@ -54,6 +54,7 @@ internal static class RuntimeTests
                 () => SparseOps.AddScaled(1, indices, x, d),
                 () => SparseOps.MultiplyTransposed(starts, indices, x, one, d),
                 () => ActivationOps.Apply(Activation.Tanh, x, d),
+                () => ActivationOps.LayerNorm(n, x, d),
                 () => ActivationOps.Backpropagate(Activation.Tanh, x, d),
                 () => TensorOps.Dot<float>(new(x, shape), new(one, default), new(d, shape)),
                 () => TensorOps.Softmax<float>(new(x, shape), new(d, shape)),
@@ -64,13 +65,5 @@ internal static class RuntimeTests
             ];
             Same(new long[calls.Length], Array.ConvertAll(calls, BytesAllocated));
         }
-    }
-
-    private static long BytesAllocated(Action call)
-    {
-        call();
-        long before = GC.GetAllocatedBytesForCurrentThread();
-        call();
-        return GC.GetAllocatedBytesForCurrentThread() - before;
     }
 }
