@@ -29,7 +29,7 @@ internal static class OptimizerTests
     {
         var adam = new Optimizer(OptimizerAlgorithm.Adam) { AmsGrad = true, LearningRate = 1, Beta1 = 0, Beta2 = 0, Epsilon = 0 };
         float[] w = new float[2], m = new float[2], v = [0, 0, 16, 1];
-        Refused("state1 has 2 elements; expected 4", () => adam.Step(1, [2, 2], w, m, new float[2]));
+        Refused("state1 has 2 elements; expected none or 4", () => adam.Step(1, [2, 2], w, m, new float[2]));
         adam.Step(1, [2, 2], w, m, v);
         Same([-0.5f, -1], w);
         Same([4, 4, 16, 4], v);
