@@ -20,7 +20,7 @@ if(TARGET plain_avx2)
 endif()
 
 # It links no contender, Lanemath included, so that a process holds one thread pool at most.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp classic/*.cpp harness/*.cpp recurrent/*.cpp)
 add_executable(lanemath_bench ${sources} ${PROJECT_SOURCE_DIR}/tests/support/image_layers.cpp)
 target_include_directories(lanemath_bench PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 target_compile_options(lanemath_bench PRIVATE -O2 -Wno-missing-field-initializers)

@@ -1,16 +1,16 @@
-"""Races Lanemath against the peers that it finds, and writes tables and a chart."""
+"""Races Lanemath against the peers that it finds, and writes tables and charts."""
 
 import argparse
-import json
 import os
 import re
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
-from driver import chart, report
+from driver import chart, jobs, report
 from driver.cases import list_cases, select
 from driver.contenders import Contenders
-from driver.race import Results, race
+from driver.race import race
+from driver.results import Results
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -37,6 +37,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", metavar="A,B", help="run just these contenders, such as lanemath,openblas")
     add("--against", type=existing, metavar="LIB.so", help="a library with the classic exports")
     add(
+        "--saved",
+        type=existing,
+        action="append",
+        default=[],
+        metavar="FILE.json",
+        help="an earlier scoreboard, for the times that this run does not take; may be repeated",
+    )
+    add(
         "--peers",
         type=existing,
         default=os.environ.get("LANEMATH_PEERS") or None,
@@ -46,21 +54,23 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default=ROOT / "build", help="the build directory")
     add("--output", type=Path, help="where the files go (BUILD/scoreboard)")
     arguments = parser.parse_args()
-    if arguments.rounds < 1:
-        parser.error(f"--rounds is {arguments.rounds}, expected 1 or more")
+    if arguments.rounds < (0 if arguments.saved else 1):
+        parser.error(f"--rounds is {arguments.rounds}, expected 1 or more, or 0 with --saved")
     return arguments
 
 
 def write_files(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for suffix, content in {
-        "json": json.dumps(asdict(results), indent=1),
-        "txt": report.text(results),
-        "md": report.markdown(results),
-        "svg": chart.svg(results),
-    }.items():
-        (folder / f"scoreboard.{suffix}").write_text(content, encoding="utf-8")
-    print(f"Wrote {folder}/scoreboard.{{txt,md,json,svg}}")
+    files = {
+        "scoreboard.json": results.as_json(),
+        "scoreboard.txt": report.text(results),
+        "scoreboard.md": report.markdown(results),
+        "scoreboard.svg": chart.svg(results),
+        "jobs.svg": jobs.svg(results),
+    }
+    for name, content in files.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    print(f"Wrote {', '.join(files)} to {folder}")
 
 
 def main() -> None:
@@ -83,7 +93,13 @@ def main() -> None:
         for case in cases:
             case.entries = {who: module for who, module in case.entries.items() if who in only}
 
-    results = race(cases, contenders, arguments.rounds)
+    saved = Results.load(arguments.saved) if arguments.saved else None
+    if saved and not arguments.rounds:
+        results = replace(saved, cases=select(saved.cases, arguments.filter))
+    else:
+        results = race(cases, contenders, arguments.rounds)
+        if saved:
+            results.fill_from(saved)
     print(report.text(results))
     write_files(results, arguments.output or contenders.build / "scoreboard")
 

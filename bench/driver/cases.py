@@ -26,6 +26,7 @@ class Case:
     beside: str
     entries: dict[str, str]  # each contender's Python module, or "" if it is native
     seconds: dict[str, float] = field(default_factory=dict)  # each contender's best
+    rounds: int = 0
 
     @property
     def name(self) -> str:

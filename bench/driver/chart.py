@@ -1,19 +1,22 @@
-"""An SVG chart: for each family, a bar to its mean ratio and a dot for each case."""
+"""The full chart, by subject: for each family, a bar to its mean ratio and a dot for each case."""
 
 import math
 from html import escape
+from itertools import groupby
 from statistics import geometric_mean
 
-from driver.race import Results
+from driver.results import Results
 from driver.scores import score_families
+from driver.subjects import subject
 
 WIDTH = 880
-PLOT_LEFT, PLOT_RIGHT = 210, 740
+PLOT_LEFT, PLOT_RIGHT = 250, 740
 MEAN_RIGHT, WORST_RIGHT = 805, 860
 MARGIN = 20
-TOP, ROW, BOTTOM = 96, 26, 40
-INK, FAINT, GRID = "#1f2328", "#656d76", "#e1e4e8"
+TOP, ROW, BOTTOM = 96, 22, 40
+INK, FAINT, GRID, BAND = "#1f2328", "#656d76", "#e1e4e8", "#f3f5f7"
 AHEAD, BEHIND = "#0969da", "#cf4a22"
+BOLD = 'font-weight="bold"'
 
 
 class Axis:
@@ -59,9 +62,20 @@ def row(axis: Axis, y: int, family: str, ratios: list[float]) -> list[str]:
             f'<circle cx="{axis.x(ratio)}" cy="{y}" r="2.6" fill="{colour(ratio)}" opacity="0.7"/>'
             for ratio in ratios
         ),
-        label(MEAN_RIGHT, y + 4, f"{mean:.2f}", "end", style='font-weight="bold"'),
+        label(MEAN_RIGHT, y + 4, f"{mean:.2f}", "end", style=BOLD),
         label(WORST_RIGHT, y + 4, f"{min(ratios):.2f}", "end", FAINT),
     ]
+
+
+def page(height: int, title: str, subtitle: str, parts: list[str]) -> str:
+    head = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        ' font-family="Helvetica, Arial, sans-serif" font-size="13">',
+        '<rect width="100%" height="100%" fill="white"/>',
+        label(MARGIN, 32, title, "start", style=f'font-size="18" {BOLD}'),
+        label(MARGIN, 54, subtitle, "start", FAINT),
+    ]
+    return "\n".join([*head, *parts, "</svg>\n"])
 
 
 def svg(results: Results) -> str:
@@ -71,21 +85,24 @@ def svg(results: Results) -> str:
         if (ratios := [score.ratio for score in scores if score.ratio])
     }
     axis = Axis([1, *(ratio for ratios in families.values() for ratio in ratios)])
-    bottom = TOP + ROW * len(families)
+    rows, bottom = [], TOP
+    for heading, members in groupby(families, subject):
+        rows += [
+            f'<rect y="{bottom + 6}" width="100%" height="{ROW}" fill="{BAND}"/>',
+            label(MARGIN, bottom + ROW, heading, "start", style=BOLD),
+        ]
+        bottom += ROW + 8
+        for family in members:
+            rows += row(axis, bottom + ROW // 2, family, families[family])
+            bottom += ROW
     title = "Lanemath's speed, as a multiple of the fastest peer's"
     subtitle = f"A bar is a family's geometric mean and a dot is one case. {results.processor}."
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + BOTTOM}"'
-        ' font-family="Helvetica, Arial, sans-serif" font-size="13">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        label(MARGIN, 32, title, "start", style='font-size="18" font-weight="bold"'),
-        label(MARGIN, 54, subtitle, "start", FAINT),
         label(axis.x(1) - 8, TOP - 8, "slower", "end", BEHIND),
         label(axis.x(1) + 8, TOP - 8, "faster", "start", AHEAD),
         label(MEAN_RIGHT, TOP - 8, "mean", "end", FAINT),
         label(WORST_RIGHT, TOP - 8, "worst", "end", FAINT),
         *grid(axis, bottom),
+        *rows,
     ]
-    for index, (family, ratios) in enumerate(families.items()):
-        parts += row(axis, TOP + ROW * index + ROW // 2, family, ratios)
-    return "\n".join([*parts, "</svg>\n"])
+    return page(bottom + BOTTOM, title, subtitle, parts)

@@ -11,6 +11,7 @@ TITLES = {
     "openblas": "OpenBLAS",
     "mkl": "MKL",
     "onednn": "oneDNN",
+    "onnxruntime": "ONNX Runtime",
     "plain": "plain loop",
     "numpy": "NumPy",
     "torch": "PyTorch",
@@ -32,6 +33,7 @@ HELD_TO_AVX2 = {
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "OPENBLAS_CORETYPE": "Haswell",
 }
+CANNOT_BE_HELD_TO_AVX2 = {"onnxruntime"}
 
 
 @dataclass

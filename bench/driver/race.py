@@ -6,46 +6,44 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 from driver.cases import Case
-from driver.contenders import TITLES, Contenders
-
-
-@dataclass
-class Results:
-    cases: list[Case]
-    rounds: int
-    processor: str
-    held_to_avx2: bool
-    versions: dict[str, str] = field(default_factory=dict)
-    lacking: dict[str, str] = field(default_factory=dict)  # a contender, and why
-    skipped: dict[str, str] = field(default_factory=dict)  # a contender's case, and why
+from driver.contenders import CANNOT_BE_HELD_TO_AVX2, TITLES, Contenders
+from driver.results import Results
+from driver.subjects import subject
 
 
 class Turn(NamedTuple):
-    group: str
+    subject: str
     threads: int
     contender: str
     in_python: bool
 
 
 def plan(cases: list[Case], contenders: Contenders) -> dict[Turn, list[Case]]:
-    """Rivals run close together, so that a slow spell of the machine hits them alike."""
+    """A turn takes a whole subject, since starting PyTorch takes longer than most families.
+
+    Rivals run one after the other, so that a slow spell of the machine hits them alike.
+    """
     turns: dict[Turn, list[Case]] = defaultdict(list)
     for case in cases:
         for contender, module in case.entries.items():
             if contender != "against" or contenders.against:
-                group = case.peers_from or case.family
-                turns[Turn(group, case.threads, contender, bool(module))].append(case)
+                turn = Turn(subject(case.family), case.threads, contender, bool(module))
+                turns[turn].append(case)
     return dict(sorted(turns.items()))
 
 
 def take(turn: Turn, cases: list[Case], contenders: Contenders, results: Results) -> Iterator[Case]:
     """Yields each case as it starts."""
     title = TITLES[turn.contender] + (" (Python)" if turn.in_python else "")
+    if contenders.avx2 and turn.contender in CANNOT_BE_HELD_TO_AVX2:
+        results.lacking[title] = "it cannot be held to AVX2"
+        yield from cases
+        return
     with subprocess.Popen(
         contenders.command(turn.contender, turn.in_python),
         env=contenders.environment(turn.contender, turn.threads),
@@ -99,7 +97,7 @@ def processor_name() -> str:
 
 
 def race(cases: list[Case], contenders: Contenders, rounds: int) -> Results:
-    results = Results(cases, rounds, processor_name(), contenders.avx2)
+    results = Results(cases, processor_name(), contenders.avx2)
     turns = plan(cases, contenders)
     total = rounds * sum(map(len, turns.values()))
     done = 0
@@ -108,4 +106,6 @@ def race(cases: list[Case], contenders: Contenders, rounds: int) -> Results:
             for case in take(turn, its_cases, contenders, results):
                 done += 1
                 show_progress(done, total, f"round {number}: {turn.contender}, {case.label}")
+    for case in cases:
+        case.rounds = rounds if case.seconds else 0
     return results

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from driver.race import Results
+from driver.results import Results
 from driver.scores import Score, limit_rates, score_families
 
 Row = dict[str, str]
@@ -57,6 +57,7 @@ def mean_and_worst(values: Iterable[float | None], form: str = ".2f") -> str:
 
 def case_row(score: Score, others: list[str], with_threads: bool) -> Row:
     case = score.case
+    extra = score.seconds - score.baseline if score.baseline else 0
     return {
         "case": case.name,
         "threads": str(case.threads) if with_threads else "",
@@ -68,6 +69,8 @@ def case_row(score: Score, others: list[str], with_threads: bool) -> Row:
         "to --against": shown(score.against),
         "of limit": shown(score.share, ".0%"),
         "speed-up": shown(score.speed_up),
+        "more by": duration(extra) if extra > 0 else "",
+        "share of that": shown(score.seconds / score.baseline if score.baseline else None),
     }
 
 
@@ -103,8 +106,9 @@ def tables(results: Results) -> list[Table]:
 
 def notes(results: Results) -> list[str]:
     skips = Counter((what.partition(",")[0], why) for what, why in results.skipped.items())
+    rounds = sorted({case.rounds for case in results.cases if case.rounds})
     lines = [
-        f"{results.processor}; the best of {results.rounds} round(s)",
+        f"{results.processor}; the best of {' or '.join(map(str, rounds))} round(s)",
         *(f"{who}: {version}" for who, version in results.versions.items()),
         *(f"Lacked {who}: {why}" for who, why in results.lacking.items()),
         *(f"{who} skipped {count} case(s): {why}" for (who, why), count in skips.items()),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from driver.cases import LIMITS, Case
 from driver.contenders import TITLES
+from driver.subjects import place
 
 # A shorter call is not expected to gain from threads.
 SPEED_UP_FROM_SECONDS = 200e-6
@@ -19,6 +20,7 @@ class Score:
     against: float | None  # to the library of --against
     share: float | None  # of the hardware's limit
     speed_up: float | None  # over Lanemath on one thread
+    baseline: float | None  # Lanemath's own time in the case that is shown beside this one
 
 
 def limit_rates(cases: list[Case]) -> dict[str, float]:
@@ -35,11 +37,13 @@ def score(case: Case, cases: list[Case], rates: dict[str, float]) -> Score:
     seconds = times.pop("lanemath")
     against = times.pop("against", None)
     beside: dict[str, float] = {}
+    baseline = None
     for other in filter(case.refers_to, cases):
         if other.family == case.peers_from:
             times |= other.seconds
         elif other.family == case.beside:
             beside = {f"{TITLES[who]} {other.operation}": t for who, t in other.seconds.items()}
+            baseline = other.seconds.get("lanemath")
 
     share = None
     if case.demands and case.demands.keys() <= rates.keys():
@@ -54,6 +58,7 @@ def score(case: Case, cases: list[Case], rates: dict[str, float]) -> Score:
         against=against / seconds if against else None,
         share=share,
         speed_up=speed_up(case, cases),
+        baseline=baseline,
     )
 
 
@@ -69,7 +74,8 @@ def speed_up(case: Case, cases: list[Case]) -> float | None:
 def score_families(cases: list[Case]) -> dict[str, list[Score]]:
     rates = limit_rates(cases)
     families = defaultdict(list)
+    baselines = {case.beside for case in cases}
     for case in cases:
-        if "lanemath" in case.seconds:
+        if "lanemath" in case.seconds and case.family not in baselines:
             families[case.family].append(score(case, cases, rates))
-    return dict(sorted(families.items()))
+    return {family: families[family] for family in sorted(families, key=place)}

@@ -63,7 +63,7 @@ class Race {
   // For a body that uses classic exports alone, so that --against can run it too.
   Race& classic(const Body& body) { return lanemath(body).enter("against", body); }
 
-  // Enters with_<contender>() of bench/python/<module>.py: "numpy", "torch" or "lanemath".
+  // Enters with_<contender>() of bench/python/<module>.py. The contender is a package's name.
   Race& python(const std::string& module, const std::string& contender);
 
   [[nodiscard]] const Case& subject() const { return subject_; }

@@ -57,7 +57,7 @@ void* Trial::allocate(size_t bytes) {
 
 void Trial::time_loop(const std::function<void()>& call,
                       const std::function<void(benchmark::State&)>& loop) {
-  const double repetitions = std::clamp(kBudgetSeconds / warm_up(call), 2.0, kMostRepetitions);
+  const double repetitions = std::clamp(kBudgetSeconds / warm_up(call), 1.0, kMostRepetitions);
   benchmark::RegisterBenchmark("trial", loop)
       ->UseRealTime()
       ->MinTime(kRepetitionSeconds)

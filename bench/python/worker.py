@@ -10,17 +10,18 @@ from harness import Call, Case
 REPETITION_SECONDS = 0.002
 BUDGET_SECONDS = 0.06
 MOST_REPETITIONS = 8
+LONGEST_REPEATED_SECONDS = 1.0
 
 
 def best_time(call: Call) -> float:
     timer = timeit.Timer(call)
     first = timer.timeit(1)
-    if first > 10 * BUDGET_SECONDS:
+    if first > LONGEST_REPEATED_SECONDS:
         return first
     number = 1
     while (seconds := timer.timeit(number)) < REPETITION_SECONDS:
         number *= 2
-    repetitions = min(int(BUDGET_SECONDS / seconds), MOST_REPETITIONS)
+    repetitions = min(int(BUDGET_SECONDS / seconds), MOST_REPETITIONS - 1)
     return min([seconds, *timer.repeat(repetitions, number)]) / number
 
 
@@ -39,7 +40,8 @@ def main(contender: str) -> None:
         request = json.loads(line)
         module = importlib.import_module(request["entries"][contender])
         case = Case(*(request[field] for field in Case._fields))
-        reply(seconds=best_time(getattr(module, f"with_{contender}")(case)))
+        ways = getattr(module, f"with_{contender}")(case)
+        reply(seconds=min(map(best_time, [ways] if callable(ways) else ways)))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ void measure_export(Trial& trial, Result (*function)(Parameters...)) {
 template <class Function>
 void add_export(const char* name, Traffic traffic) {
   constexpr double kBytes = kCount * sizeof(float);
-  add({.family = traffic.stores == 0 ? "reduce" : "vector",
+  add({.family = traffic.stores == 0 ? "reduce" : "elementwise",
        .operation = name,
        .sizes = {kCount},
        .bytes = kBytes * (traffic.loads + traffic.stores),

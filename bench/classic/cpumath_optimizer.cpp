@@ -25,7 +25,7 @@ void sdca(int n) {
     float* w = trial.zeros(n, Address::odd);
     trial.measure([=] { update(kTinyStep, x, kThreshold, v, w, n); });
   };
-  add({.family = "update",
+  add({.family = "cpumath-optimizer",
        .operation = "SdcaL1UpdateU",
        .sizes = {n},
        .demands = {reading(8.0 * n), {"store-l1", 8.0 * n}}})
@@ -43,7 +43,9 @@ void sdca_sparse(int n) {
     float* w = trial.zeros(n * kSpacing, Address::odd);
     trial.measure([=] { update(kTinyStep, x, indices, kThreshold, v, w, n); });
   };
-  add({.family = "update", .operation = "SdcaL1UpdateSU", .sizes = {n}}).classic(body).plain(body);
+  add({.family = "cpumath-optimizer", .operation = "SdcaL1UpdateSU", .sizes = {n}})
+      .classic(body)
+      .plain(body);
 }
 
 // In both of these, sizes are rows x the entries of each.
@@ -62,7 +64,7 @@ void adadelta_csr(int rows, int entries) {
     float* u2 = trial.zeros(n, Address::odd);
     trial.measure([=] { update(x, y, starts, columns, w, g2, u2, 0.95F, 1e-6F, rows); });
   };
-  add({.family = "update", .operation = "AddXYTranGradRU", .sizes = {rows, entries}})
+  add({.family = "cpumath-optimizer", .operation = "AddXYTranGradRU", .sizes = {rows, entries}})
       .classic(body)
       .plain(body);
 }
@@ -79,7 +81,7 @@ void adadelta_partial(int rows, int entries, int columns) {
     trial.measure(
         [=] { update(x, slots, y, 0, 0, entries, w, g2, u2, 0.95F, 1e-6F, rows, columns); });
   };
-  add({.family = "update", .operation = "AddXYTranGradPA", .sizes = {rows, entries}})
+  add({.family = "cpumath-optimizer", .operation = "AddXYTranGradPA", .sizes = {rows, entries}})
       .classic(body)
       .plain(body);
 }

@@ -26,7 +26,7 @@ void race(const char* name, int n, Prepare prepare) {
       step(grad, states + row * stride, table + row * n);
     });
   };
-  add({.family = "vecopt", .operation = name, .sizes = {n}}).classic(body).plain(body);
+  add({.family = "category2vec", .operation = name, .sizes = {n}}).classic(body).plain(body);
 }
 
 void add_vecopt_family() {
