@@ -40,7 +40,8 @@ inline Estimate operator+(Estimate a, Estimate b) {
 }
 
 inline Estimate operator*(Estimate a, Estimate b) {
-  return rounded(a.value * b.value, std::abs(a.value) * b.error + std::abs(b.value) * a.error);
+  return rounded(a.value * b.value,
+                 std::abs(a.value) * b.error + std::abs(b.value) * a.error + a.error * b.error);
 }
 
 inline Estimate sigmoid(Estimate z) {
@@ -49,7 +50,10 @@ inline Estimate sigmoid(Estimate z) {
   return {of(z.value), steepest * (1 - steepest) * z.error + 2 * kRounding};
 }
 
-inline Estimate tanh(Estimate z) { return {std::tanh(z.value), z.error + 4 * kRounding}; }
+inline Estimate tanh(Estimate z) {
+  const double steepest = std::tanh(std::max(std::abs(z.value) - z.error, 0.0));
+  return {std::tanh(z.value), (1 - steepest * steepest) * z.error + 4 * kRounding};
+}
 
 // gate * a + (1 - gate) * b, however it is arranged.
 inline Estimate blend(Estimate gate, Estimate a, Estimate b) {

@@ -1,9 +1,40 @@
 // The calls of sru_model.h. They need Catch2, which a program that only builds models does without.
-#include "tests/support/guarded_array.h"
 #include "tests/support/outcome.h"
 #include "tests/support/sru_model.h"
 
 namespace lanemath::test {
+namespace {
+
+// It borrows the model.
+Recurrent view_of(const Sru& model) {
+  const lanemath_sru_config config = config_of(model);
+  const auto call = [&model](const lanemath_rnn_io& common) {
+    const lanemath_sru_io io{.struct_size = sizeof io,
+                             .steps = common.steps,
+                             .batch = common.batch,
+                             .x = common.x,
+                             .c0 = common.c0,
+                             .mask_pad = common.mask_pad,
+                             .h = common.y,
+                             .c = common.c,
+                             .workspace = common.workspace,
+                             .workspace_bytes = common.workspace_bytes,
+                             .lengths = common.lengths,
+                             .restart = common.restart,
+                             .realtime = common.realtime,
+                             .reserved = common.reserved};
+    return lanemath_sru_run(model.get(), &io);
+  };
+  return {.input_size = static_cast<int>(config.input_size),
+          .output_size = static_cast<int>(config.output_size),
+          .states = static_cast<int>(config.num_layers),
+          .c_size = static_cast<int>(config.output_size),
+          .batch_first = config.batch_first != 0,
+          .runs_forward = config.bidirectional == 0,
+          .call = call};
+}
+
+}  // namespace
 
 lanemath_status try_create_sru(const Weights& weights, const char* arguments, const char* prefix) {
   const lanemath_sru_options options{sizeof options, prefix, arguments, LANEMATH_PRECISION_F32, 0};
@@ -38,32 +69,19 @@ int64_t workspace_size(const Sru& model, int64_t steps, int64_t batch) {
   return bytes;
 }
 
-SruOutputs run_sru(const Sru& model, const SruInputs& inputs, int64_t workspace_bytes) {
-  const lanemath_sru_config config = config_of(model);
-  const auto state_size = static_cast<std::size_t>(inputs.batch * config.output_size);
-  const GuardedArray x(inputs.x);
-  const GuardedArray c0(inputs.c0);
-  const GuardedArray mask_pad(inputs.mask_pad);
-  const GuardedArray h(std::vector(inputs.steps * state_size, kNan));
-  const GuardedArray c(std::vector(config.num_layers * state_size, kNan));
-  // Starting just past a cache line loses the most to alignment.
-  const GuardedBytes workspace(workspace_bytes, false, 1);
+Recurrent recurrent(const SruSpec& spec, const StateDict& tensors, lanemath_precision precision) {
+  const auto owner = std::make_shared<Sru>(create_sru(spec, tensors, precision));
+  Recurrent model = view_of(*owner);
+  model.description = "SRU, precision " + std::to_string(precision) + ", " + spec.arguments();
+  model.workspace_size = [owner](int64_t steps, int64_t batch) {
+    return workspace_size(*owner, steps, batch);
+  };
+  return model;
+}
 
-  const lanemath_sru_io io{.struct_size = sizeof io,
-                           .steps = inputs.steps,
-                           .batch = inputs.batch,
-                           .x = x.data(),
-                           .c0 = inputs.c0.empty() ? nullptr : c0.data(),
-                           .mask_pad = inputs.mask_pad.empty() ? nullptr : mask_pad.data(),
-                           .h = h.data(),
-                           .c = c.data(),
-                           .workspace = workspace_bytes == 0 ? nullptr : workspace.data(),
-                           .workspace_bytes = workspace_bytes};
-  must_succeed(lanemath_sru_run(model.get(), &io));
-  if (!same_bits(x.values(), inputs.x) || !same_bits(c0.values(), inputs.c0)) {
-    FAIL("the run changed its inputs");
-  }
-  return {h.values(), c.values()};
+SruOutputs run_sru(const Sru& model, const SruInputs& inputs) {
+  const RecurrentOutputs outputs = run(view_of(model), inputs);
+  return {outputs.y, outputs.c};
 }
 
 }  // namespace lanemath::test

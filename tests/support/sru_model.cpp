@@ -69,6 +69,7 @@ std::string SruSpec::arguments() const {
   add("v1", v1);
   add("proj_input_to_hidden_first", proj_input_to_hidden_first);
   add("nn_rnn_compatible_return", nn_rnn_compatible_return);
+  add("batch_first", batch_first);
   return json.str() + "}";
 }
 
@@ -111,17 +112,6 @@ SruInputs random_inputs(const SruSpec& spec, int steps, int batch, Random& rando
           .batch = batch,
           .x = random.values(steps * sequences * spec.input_size),
           .c0 = random.values(spec.num_layers * sequences * spec.output_size())};
-}
-
-void pad_at_random(SruInputs& inputs, Random& random) {
-  inputs.mask_pad.assign(static_cast<std::size_t>(inputs.steps) * inputs.batch, 0);
-  for (std::size_t row = 0; row < inputs.mask_pad.size(); ++row) {
-    if (random.integer(0, 2) == 0) {
-      const std::size_t width = inputs.x.size() / inputs.mask_pad.size();
-      inputs.mask_pad[row] = static_cast<uint8_t>(random.integer(1, 255));
-      std::fill_n(&inputs.x[row * width], width, kNan);
-    }
-  }
 }
 
 }  // namespace lanemath::test

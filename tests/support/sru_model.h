@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tests/support/checkpoint.h"
+#include "tests/support/recurrent.h"
 #include "tests/support/values.h"
 
 namespace lanemath::test {
@@ -28,6 +29,7 @@ struct SruSpec {
   bool v1 = false;
   bool proj_input_to_hidden_first = false;
   bool nn_rnn_compatible_return = false;
+  bool batch_first = false;
 
   bool version_3 = false;
   std::string prefix{};
@@ -43,19 +45,10 @@ SruSpec random_spec(Random& random);
 // The tensors that PyTorch would save for it.
 StateDict random_state_dict(const SruSpec& spec, Random& random);
 
-struct SruInputs {
-  int steps = 0;
-  int batch = 0;
-  std::vector<float> x{};
-  std::vector<float> c0{};          // empty for none
-  std::vector<uint8_t> mask_pad{};  // empty for none
-};
+using SruInputs = RecurrentInputs;
 
 // With an initial state, and no padding.
 SruInputs random_inputs(const SruSpec& spec, int steps, int batch, Random& random);
-
-// Marks about a third of the positions as padding, and puts NaN there.
-void pad_at_random(SruInputs& inputs, Random& random);
 
 struct SruOutputs {
   std::vector<float> h;
@@ -83,8 +76,10 @@ Sru create_sru(const SruSpec& spec, const StateDict& tensors,
 lanemath_sru_config config_of(const Sru& model);
 int64_t workspace_size(const Sru& model, int64_t steps, int64_t batch);
 
-// Runs with every array between guard pages, and so from one thread at a time. With
-// `workspace_bytes` it passes a dirty workspace of that size.
-SruOutputs run_sru(const Sru& model, const SruInputs& inputs, int64_t workspace_bytes = 0);
+Recurrent recurrent(const SruSpec& spec, const StateDict& tensors,
+                    lanemath_precision precision = LANEMATH_PRECISION_F32);
+
+// As run() does.
+SruOutputs run_sru(const Sru& model, const SruInputs& inputs);
 
 }  // namespace lanemath::test
