@@ -31,13 +31,19 @@ set(model ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_sru.safetensors)
 lanemath_add_example(classic_sru lanemath::lanemath)
 lanemath_test_example(classic_sru classic_sru ${model})
 
-lanemath_add_example(classify_sru lanemath::lanemath)
-get_target_property(levels lanemath_kernels LEVELS)
-set(lower_levels none)
-foreach(level IN LISTS levels)
-  lanemath_test_example(classify_sru.${level} classify_sru ${model})
-  # A CPU without the level runs a lower one.
-  set_tests_properties(example.classify_sru.${level} PROPERTIES
-    ENVIRONMENT LANEMATH_ISA=${level} SKIP_REGULAR_EXPRESSION "Level (${lower_levels}),")
-  string(APPEND lower_levels "|${level}")
-endforeach()
+# Builds c/NAME.c, and runs it on the model at every level.
+function(lanemath_add_classifier name model)
+  lanemath_add_example(${name} lanemath::lanemath)
+  get_target_property(levels lanemath_kernels LEVELS)
+  set(lower_levels none)
+  foreach(level IN LISTS levels)
+    lanemath_test_example(${name}.${level} ${name} ${model})
+    # A CPU without the level runs a lower one.
+    set_tests_properties(example.${name}.${level} PROPERTIES
+      ENVIRONMENT LANEMATH_ISA=${level} SKIP_REGULAR_EXPRESSION "Level (${lower_levels}),")
+    string(APPEND lower_levels "|${level}")
+  endforeach()
+endfunction()
+
+lanemath_add_classifier(classify_sru ${model})
+lanemath_add_classifier(classify_lstm ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_lstm.pt)

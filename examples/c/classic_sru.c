@@ -93,7 +93,7 @@ int main(int argc, char** argv) {
       right += best_class(scores + n, BATCH) == test.labels[first + n];
     show_progress("classifying", first + BATCH, test.count);
   }
-  report("f32", right, test.count, seconds_now() - start, 2);
+  report("f32", right, test.count, seconds_now() - start, RIGHT_IN_PYTORCH, 2);
 
   free_images(&test);
   free(scratch);

@@ -22,11 +22,7 @@ static classifier load_classifier(const lanemath_weights* weights, lanemath_prec
   check(lanemath_sru_create(weights, &rnn, &model.rnn));
 
   const lanemath_linear_options head = {.struct_size = sizeof head, .precision = precision};
-  float* weight = read_tensor(weights, "head.weight", CLASSES * UNITS);
-  float* bias = read_tensor(weights, "head.bias", CLASSES);
-  check(lanemath_linear_create(UNITS, CLASSES, weight, bias, &head, &model.head));
-  free(weight);
-  free(bias);
+  check(lanemath_linear_load(weights, "head", &head, &model.head));
   return model;
 }
 
@@ -77,7 +73,7 @@ static void evaluate(const lanemath_weights* weights, const images* set, const c
   const classifier model = load_classifier(weights, precision);
   const double start = seconds_now();
   const int right = count_right(model, set);
-  report(name, right, set->count, seconds_now() - start, tolerance);
+  report(name, right, set->count, seconds_now() - start, RIGHT_IN_PYTORCH, tolerance);
   lanemath_sru_destroy(model.rnn);
   lanemath_linear_destroy(model.head);
 }
