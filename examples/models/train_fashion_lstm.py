@@ -15,7 +15,7 @@ SIDE, UNITS, CLASSES = 28, 96, 10
 EPOCHS, BATCH, LEARNING_RATE = 5, 128, 1e-2
 
 
-class Classifier(nn.Module):
+class Classifier(nn.Module):  # type: ignore[misc, unused-ignore]
     """Reads an image row by row, and names it from the last state."""
 
     def __init__(self) -> None:

@@ -70,7 +70,7 @@ def read_wav(path: str) -> Floats:
                 f" DTLN needs one of 16 bits at {RATE} Hz"
             )
         samples = np.frombuffer(file.readframes(file.getnframes()), np.int16)
-    return samples / np.float32(FULL_SCALE)
+    return (samples / FULL_SCALE).astype(np.float32)
 
 
 def write_wav(path: str, sound: Floats) -> None:

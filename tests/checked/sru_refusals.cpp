@@ -50,7 +50,8 @@ TEST_CASE("a refused run names its cause and writes nothing", "[sru]") {
   float* const c0 = &memory[1000];
   float* const h = &memory[2000];
   float* const c = &memory[3000];
-  const lanemath_sru_io valid{sizeof valid, 3, 2, x, c0, nullptr, h, c, &memory[4000], 200000};
+  const lanemath_sru_io valid{sizeof valid,  3,      2,       x,       c0, nullptr, h, c,
+                              &memory[4000], 200000, nullptr, nullptr, 0,  0};
 
   using Io = lanemath_sru_io;
   const auto run_with = [&]<class Field>(Field Io::*field, std::type_identity_t<Field> value) {
