@@ -19,3 +19,7 @@ export -f replay
 # shellcheck disable=SC2016
 printf '%s\n' baseline sse4 avx2 avx512-core avx512 | xargs --max-args=1 --max-procs="$(nproc)" \
   bash -euo pipefail -c 'replay "$0" "$1" | sed "s/^/$1: /"' "$recordings"
+
+public=$recordings/models/public
+PYTHONPATH=bindings/python LANEMATH_LIBRARY=build/liblanemath.so python3 -B \
+  tests/conformance/dtln_precision.py "$public/dtln_pytorch/model.pth" "$public/gtcrn/mix.wav"
