@@ -57,7 +57,8 @@ Contents read_one_file(const Source& source) {
   }
   const char* other = describe_other_format(start);
   fail(Failure::bad_file, source->name(), " is ",
-       other != nullptr ? other : "not a safetensors, torch.save or ONNX file");
+       other != nullptr ? other
+                        : "not a safetensors, torch.save or ONNX file, or a JSON index of shards");
 }
 
 Contents read_all_files(const Source& source) {

@@ -8,7 +8,7 @@ public sealed unsafe class Checkpoint : IDisposable
 {
     private Checkpoint(NativeHandle<lanemath_weights> handle) => Handle = handle;
 
-    /// <summary>What the content showed the file to be: "safetensors", "torch.save", "TorchScript" or "ONNX".</summary>
+    /// <summary>What the content showed the file to be: "safetensors", "torch.save", "TorchScript" or "onnx".</summary>
     public string Format
     {
         get

@@ -66,7 +66,7 @@ lanemath_status lanemath_weights_read(const lanemath_weights* weights, const cha
  * lasts as long as the set. */
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
 
-/* "safetensors", "torch.save", "TorchScript" or "ONNX"; or "tensors", for a set that was made of
+/* "safetensors", "torch.save", "TorchScript" or "onnx"; or "tensors", for a set that was made of
  * them. It lasts as long as the library. */
 lanemath_status lanemath_weights_format(const lanemath_weights* weights, const char** format);
 
