@@ -65,7 +65,8 @@ lanemath_status lanemath_linear_create(int64_t in_features, int64_t out_features
       require_finite(bias, outputs, "bias");
     }
     const WeightView view{weight, inputs, outputs, 1, inputs};
-    result = new lanemath_linear{PackedMatrix(precision, view, bias), precision, activation};
+    result =
+        new lanemath_linear{PackedMatrix::for_linear(precision, view, bias), precision, activation};
   });
 }
 
@@ -78,9 +79,9 @@ lanemath_status lanemath_linear_load(const lanemath_weights* weights, const char
     const Precision precision = precision_of(chosen.precision);
     const Activation activation = activation_of(chosen.activation, "options->activation");
     const auto [weight, bias] = read_linear(dereference(weights, "weights").set, prefix);
-    result = new lanemath_linear{
-        PackedMatrix(precision, LoadedMatrix(weight).view(), bias.empty() ? nullptr : bias.data()),
-        precision, activation};
+    result = new lanemath_linear{PackedMatrix::for_linear(precision, LoadedMatrix(weight).view(),
+                                                          bias.empty() ? nullptr : bias.data()),
+                                 precision, activation};
   });
 }
 

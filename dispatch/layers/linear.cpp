@@ -16,7 +16,7 @@ constexpr size_t kStackWords = 8192 + 2 * kLineFloats;
 
 // What one thread needs for its converted rows.
 size_t words_each(const PackedMatrix& matrix, size_t rows) {
-  return std::min(rows, matrix.chunk_rows()) * matrix.row_words();
+  return matrix.takes_dense_rows() ? 0 : std::min(rows, matrix.chunk_rows()) * matrix.row_words();
 }
 
 size_t threads_with_room(const PackedMatrix& matrix, const LinearCall& call) {
@@ -24,7 +24,7 @@ size_t threads_with_room(const PackedMatrix& matrix, const LinearCall& call) {
   require(call.workspace.size() >= kCacheLine + bytes_each, "workspace_bytes is ",
           call.workspace.size(), "; expected at least ", kCacheLine + bytes_each, " for ",
           call.rows, " rows");
-  return (call.workspace.size() - kCacheLine) / bytes_each;
+  return bytes_each == 0 ? SIZE_MAX : (call.workspace.size() - kCacheLine) / bytes_each;
 }
 
 struct Share {
@@ -39,13 +39,17 @@ void run_share(const PackedMatrix& matrix, Activation activation, const LinearCa
   const size_t inputs = matrix.inputs();
   const size_t outputs = matrix.columns();
   for (const Range chunk : Blocks(share.rows, matrix.chunk_rows())) {
-    const float* converted = matrix.convert(
-        chunk.size(), [&](size_t row) { return call.x + (chunk.begin + row) * inputs; }, room);
+    const auto input = [&](size_t row) { return call.x + (chunk.begin + row) * inputs; };
+    const float* converted =
+        matrix.takes_dense_rows() ? input(0) : matrix.convert(chunk.size(), input, room);
     for (const Range block : Blocks(share.columns, kBlockColumns)) {
       float* out = call.y + chunk.begin * outputs + block.begin;
       matrix.multiply(converted, chunk.size(), block, {out, outputs});
-      for (size_t row = 0; activation != Activation::identity && row < chunk.size(); ++row) {
-        activate(activation, out + row * outputs, out + row * outputs, block.size());
+      // Whole rows are one run of memory.
+      const size_t runs = block.size() == outputs ? 1 : chunk.size();
+      const size_t length = chunk.size() * block.size() / runs;
+      for (size_t run = 0; activation != Activation::identity && run < runs; ++run) {
+        activate(activation, out + run * outputs, out + run * outputs, length);
       }
     }
   }

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "dispatch/layers/deep_product.h"
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/thread_count.h"
+#include "kernels/gemm/few_outputs.h"
 
 namespace lanemath {
 namespace {
@@ -36,6 +38,19 @@ const PrecisionFormat& format_for(Precision precision, size_t inputs) {
 // weights.
 size_t odd_vectors(size_t vectors) { return (vectors | 1) * lanes(); }
 
+// Whether a dot product for each output takes fewer steps than a strip, which takes one for each
+// input. The answer decides the order of the sums, so it must not depend on the level.
+bool has_few_outputs(WeightView weights) {
+  if (weights.outputs == 1) {
+    return weights.inputs >= kLeastDepthOfOneOutput;
+  }
+  constexpr size_t kMostOutputs = kInterleavedSums / 2;
+  constexpr size_t kStepsToFinish = 6;
+  const size_t steps_each = divide_up(weights.inputs, kInterleavedSums) + kStepsToFinish;
+  return weights.inputs >= kInterleavedSums && weights.outputs <= kMostOutputs &&
+         weights.outputs * steps_each <= weights.inputs;
+}
+
 std::vector<Column> in_order(size_t outputs, const float* bias) {
   std::vector<Column> columns(outputs);
   for (size_t j = 0; j < outputs; ++j) {
@@ -63,18 +78,31 @@ void gather_strip(WeightView weights, std::span<const Column> columns, std::span
 
 }  // namespace
 
-PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns)
-    : precision_(precision),
+PackedMatrix::PackedMatrix(Form form, Precision precision, WeightView weights,
+                           std::span<const Column> columns)
+    : form_(form),
+      precision_(precision),
       format_(&format_for(precision, weights.inputs)),
       inputs_(weights.inputs),
       columns_(columns.size()),
       depth_(divide_up(inputs_, format_->group)),
-      row_words_(odd_lines(depth_ * format_->input_words + format_->row_trailer)),
+      row_words_(takes_dense_rows()
+                     ? inputs_
+                     : odd_lines(depth_ * format_->input_words + format_->row_trailer)),
       strip_words_(odd_vectors(depth_ + format_->strip_trailer)),
-      strips_(divide_up(columns_, lanes()) * strip_words_),
+      weights_(weight_words()),
       bias_(columns_) {
   const RoundToNearest rounding;
   std::ranges::transform(columns, bias_.data(), &Column::bias);
+  if (form_ == Form::few_outputs) {
+    for (size_t j = 0; j < columns_; ++j) {
+      for (size_t i = 0; i < inputs_; ++i) {
+        weights_.data()[j * inputs_ + i] =
+            weights.data[i * weights.input_stride + j * weights.output_stride];
+      }
+    }
+    return;
+  }
   std::vector<float> strip(depth_ * format_->group * lanes());
   for (const Range range : Blocks({0, columns_}, lanes())) {
     gather_strip(weights, columns.subspan(range.begin, range.size()), strip);
@@ -82,12 +110,31 @@ PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<co
   }
 }
 
+PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns)
+    : PackedMatrix(Form::converting, precision, weights, columns) {}
+
 PackedMatrix::PackedMatrix(Precision precision, WeightView weights, const float* bias)
     : PackedMatrix(precision, weights, in_order(weights.outputs, bias)) {}
 
-size_t PackedMatrix::bytes() const {
-  return (divide_up(columns_, lanes()) * strip_words_ + columns_) * sizeof(float);
+PackedMatrix PackedMatrix::for_linear(Precision precision, WeightView weights, const float* bias) {
+  // A tile's rows of up to this many inputs fit in a page, so they need no copy to keep them from
+  // competing for cache sets.
+  constexpr size_t kShortRow = 128;
+  Form form = Form::converting;
+  if (precision == Precision::f32 && has_few_outputs(weights)) {
+    form = Form::few_outputs;
+  } else if (precision == Precision::f32 && weights.inputs <= kShortRow) {
+    form = Form::short_rows;
+  }
+  return {form, precision, weights, in_order(weights.outputs, bias)};
 }
+
+size_t PackedMatrix::weight_words() const {
+  return form_ == Form::few_outputs ? columns_ * inputs_
+                                    : divide_up(columns_, lanes()) * strip_words_;
+}
+
+size_t PackedMatrix::bytes() const { return (weight_words() + columns_) * sizeof(float); }
 
 size_t PackedMatrix::chunk_rows() const {
   // Too few rows, and fetching the weights for each chunk would show.
@@ -98,30 +145,54 @@ size_t PackedMatrix::chunk_rows() const {
 }
 
 double PackedMatrix::microseconds(size_t rows) const {
-  return product_microseconds(rows, depth_ * format_->input_words, columns_);
+  // However few the columns, a row takes about as long as it would with a whole strip.
+  return product_microseconds(rows, depth_ * format_->input_words, std::max(columns_, kLineFloats));
 }
 
 void PackedMatrix::multiply(const float* converted, size_t rows, Range columns, Rows<float> out,
                             Plus plus) const {
+  if (form_ == Form::few_outputs) {
+    kernels<FewOutputsKernels>.multiply(
+        {rows, columns_, inputs_, {converted, inputs_}, {weights_.data(), inputs_}, out},
+        bias_.data());
+    return;
+  }
   Rows<const float> addend{};
   if (plus == Plus::bias) {
     addend = {bias_.data() + columns.begin, 0};
   } else if (plus == Plus::out) {
     addend = {out.data, out.stride};
   }
-  format_->multiply({.rows = rows,
-                     .columns = columns.size(),
-                     .depth = depth_,
-                     .a = {converted, row_words_, 1},
-                     .b = {strip_of(columns.begin), strip_words_, lanes()},
-                     .addend = addend,
-                     .c = out});
+  const Product<float> product{.rows = rows,
+                               .columns = columns.size(),
+                               .depth = depth_,
+                               .a = {converted, row_words_, 1},
+                               .b = {strip_of(columns.begin), strip_words_, lanes()},
+                               .addend = addend,
+                               .c = out};
+  // int8 sums are exact.
+  if (inputs_ > kMostInputsInOneSum && precision_ != Precision::int8) {
+    multiply_deep(*format_, product);
+  } else if (form_ == Form::short_rows && columns_ < lanes()) {
+    kernels<GemmKernels<float>>.multiply_narrow(product);  // quicker to store a part of a vector
+  } else {
+    format_->multiply(product);
+  }
 }
 
 void PackedMatrix::unpack(std::span<const Column> columns, const WeightMatrix& matrix,
                           float* values) const {
   const size_t input_stride = matrix.output_major ? 1 : matrix.outputs;
   const size_t output_stride = matrix.output_major ? matrix.inputs : 1;
+  if (form_ == Form::few_outputs) {
+    for (size_t j = 0; j < columns_; ++j) {
+      for (size_t i = 0; i < inputs_; ++i) {
+        values[i * input_stride + j * output_stride] = weights_.data()[j * inputs_ + i];
+      }
+    }
+    return;
+  }
+  const RoundToNearest rounding;
   std::vector<float> strip(depth_ * format_->group * lanes());
   for (const Range range : Blocks({0, columns_}, lanes())) {
     format_->unpack_strip(strip_of(range.begin), depth_, strip.data());
@@ -139,7 +210,7 @@ void PackedMatrix::unpack(const WeightMatrix& matrix, float* values) const {
 }
 
 float* PackedMatrix::strip_of(size_t column) const {
-  return strips_.data() + (column >> std::countr_zero(lanes())) * strip_words_;
+  return weights_.data() + (column >> std::countr_zero(lanes())) * strip_words_;
 }
 
 void pack_in_place_of(std::optional<WeightMatrix>& matrix, Precision precision,

@@ -36,9 +36,16 @@ class PackedMatrix {
   // Takes every output in order. `bias` may be null.
   PackedMatrix(Precision precision, WeightView weights, const float* bias);
 
+  // The same for a linear layer, whose rows of inputs lie one after another. In f32, if they are
+  // short or have few outputs, multiply() takes them as they are.
+  static PackedMatrix for_linear(Precision precision, WeightView weights, const float* bias);
+
   [[nodiscard]] size_t inputs() const { return inputs_; }
   [[nodiscard]] size_t columns() const { return columns_; }
   [[nodiscard]] size_t bytes() const;
+
+  // Whether multiply() takes dense rows of floats instead of converted ones.
+  [[nodiscard]] bool takes_dense_rows() const { return form_ != Form::converting; }
 
   // The words that a converted row takes.
   [[nodiscard]] size_t row_words() const { return row_words_; }
@@ -84,8 +91,18 @@ class PackedMatrix {
   [[nodiscard]] std::span<const float> bias() const { return {bias_.data(), columns_}; }
 
  private:
+  enum class Form {
+    converting,   // strips, by converted rows
+    short_rows,   // strips, by dense rows
+    few_outputs,  // a row of weights for each output, by dense rows
+  };
+
+  PackedMatrix(Form form, Precision precision, WeightView weights, std::span<const Column> columns);
+
+  [[nodiscard]] size_t weight_words() const;
   [[nodiscard]] float* strip_of(size_t column) const;
 
+  Form form_;
   Precision precision_;
   const PrecisionFormat* format_;
   size_t inputs_;
@@ -93,7 +110,7 @@ class PackedMatrix {
   size_t depth_;
   size_t row_words_;
   size_t strip_words_;
-  Buffer<float> strips_;
+  Buffer<float> weights_;
   Buffer<float> bias_;
 };
 

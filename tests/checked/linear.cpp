@@ -1,8 +1,11 @@
 #include <lanemath/linear.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "tests/support/estimate.h"
@@ -110,6 +113,90 @@ TEST_CASE("a linear layer matches the reference in every precision and activatio
   }
 }
 
+TEST_CASE("a linear layer with few outputs is right at every width", "[linear]") {
+  Random random(8);
+  for (const int inputs : every_length()) {
+    for (const int outputs : {1, random.integer(2, 9)}) {
+      if (inputs == 0) {
+        continue;
+      }
+      const Floats weight = random.values(outputs * inputs);
+      const Floats bias = random.values(outputs);
+      Floats x = random.values(random.integer(1, inputs < 16 ? 70 : 19) * inputs);
+      CAPTURE(inputs, outputs, x.size());
+      const Linear layer(inputs, weight, bias, LANEMATH_PRECISION_F32);
+      Floats y = layer(x);
+      require_within(y, reference(inputs, weight, bias, x, LANEMATH_PRECISION_F32));
+      REQUIRE(same_bits(layer(x, kAtStart), y));
+      REQUIRE(same_bits(layer({x.begin(), x.begin() + inputs}), {y.begin(), y.begin() + outputs}));
+
+      // An infinity counts once, and stays in its own row.
+      const int place = random.integer(0, inputs - 1);
+      x[place] = kInfinity;
+      for (int j = 0; j < outputs; ++j) {
+        y[j] = kInfinity * weight[j * inputs + place];
+      }
+      REQUIRE(layer(x) == y);
+    }
+  }
+}
+
+TEST_CASE("with few outputs, every level with FMA adds in one order", "[linear]") {
+  constexpr int kInputs = 16 * 20 + 5;
+  Random random(9);
+  const Floats weight = random.values(kInputs);
+  const Floats x = random.values(9 * kInputs);
+  const bool has_fma =
+      Linear(2, {-1, 1 + 0x1p-12F}, {}, LANEMATH_PRECISION_F32)({1, 1 + 0x1p-12F})[0] != 0x1p-11F;
+  Floats want;
+  for (const float* row = x.data(); row != x.data() + x.size(); row += kInputs) {
+    std::array<float, 16> sums{};
+    for (int k = 0; k < kInputs; ++k) {
+      float& sum =
+          sums[(k < 16 * 20 ? k : k + 16 - 5) % 16];  // the last terms take the last places
+      const volatile float product = row[k] * weight[k];
+      sum = has_fma ? std::fma(row[k], weight[k], sum) : product + sum;
+    }
+    for (int half = 8; half > 0; half /= 2) {
+      std::transform(&sums[0], &sums[half], &sums[half], &sums[0], std::plus());
+    }
+    want.push_back(sums[0]);
+  }
+  CHECK(same_bits(Linear(kInputs, weight, {}, LANEMATH_PRECISION_F32)(x), want));
+}
+
+TEST_CASE("a linear layer keeps long sums accurate", "[linear][long]") {
+  constexpr std::size_t kMillion = 1000000;
+  for (const std::size_t outputs : {1, 9}) {
+    const Linear layer(kMillion, Floats(outputs * kMillion, 1), {}, LANEMATH_PRECISION_F32);
+    require_close(layer(Floats(kMillion, 0.1F)), std::vector<double>(outputs, 1e5), {0, 1e-5});
+  }
+  constexpr float kTenthInBf16 = 0.10009765625F;
+  const Linear layer(kMillion, Floats(kMillion, kTenthInBf16), {}, LANEMATH_PRECISION_BF16);
+  require_close(layer(Floats(kMillion, kTenthInBf16)),
+                std::vector{1e6 * kTenthInBf16 * kTenthInBf16}, {0, 1e-5});
+}
+
+TEST_CASE("a deep linear layer counts every term once", "[linear][long]") {
+  Random random(10);
+  for (const auto [inputs, outputs, rows] :
+       {std::array{4097, 17, 3}, {4101, 2, 9}, {16385, 50, 25}, {33001, 9, 2}}) {
+    const Floats weight = random.whole_numbers(outputs * inputs);
+    const Floats bias = random.whole_numbers(outputs);
+    const Floats x = random.whole_numbers(rows * inputs);
+    Floats want;
+    for (int i = 0; i < rows * outputs; ++i) {
+      const float* row = &x[i / outputs * inputs];
+      want.push_back(
+          std::inner_product(row, row + inputs, &weight[i % outputs * inputs], bias[i % outputs]));
+    }
+    for (const lanemath_precision precision : {LANEMATH_PRECISION_F32, LANEMATH_PRECISION_BF16}) {
+      CAPTURE(inputs, precision);
+      CHECK(Linear(inputs, weight, bias, precision)(x) == want);
+    }
+  }
+}
+
 TEST_CASE("no precision saturates, or loses what it can hold exactly", "[linear]") {
   Random random(2);
   for (const std::size_t inputs : {1, 2, 3, 4, 5, 63, 257, 1030}) {
@@ -178,7 +265,8 @@ TEST_CASE("a row's bits depend on neither the other rows nor the thread count", 
   constexpr std::size_t kInputs = 300;
   Random random(4);
   for (const lanemath_precision precision : kPrecisions) {
-    for (const auto& [rows, outputs] : {std::pair(333, 70), std::pair(9, 1001)}) {
+    for (const auto& [rows, outputs] :
+         {std::pair(333, 70), std::pair(9, 1001), std::pair(1001, 3), std::pair(5, 7)}) {
       const Linear layer(kInputs, random.values(outputs * kInputs), random.values(outputs),
                          precision, LANEMATH_SOFTPLUS);
       const Floats x = random.values(rows * kInputs);
@@ -243,7 +331,7 @@ TEST_CASE("a linear layer refuses a bad workspace or io struct", "[linear]") {
   check_refusal(run_with(&Io::workspace, x.data()), "workspace overlaps x");
   check_refusal(run_with(&Io::workspace, y.data()), "workspace overlaps y");
   check_refusal(run_with(&Io::workspace_bytes, -1), "workspace_bytes is -1");
-  check_refusal(run_with(&Io::workspace_bytes, 64), "workspace_bytes is 64; expected at least");
+  check_refusal(run_with(&Io::workspace_bytes, 32), "workspace_bytes is 32; expected at least");
   check_refusal(run_with(&Io::realtime, 2), "realtime is 2");
   check_refusal(run_with(&Io::reserved, 1), "reserved is 1");
   int64_t bytes = 0;
@@ -264,6 +352,8 @@ TEST_CASE("a linear layer reports its configuration, and packs tightly", "[linea
     const int64_t least = std::ssize(weight) * (4 >> precision);
     CHECK((config.packed_bytes >= least && config.packed_bytes <= least * 11 / 10));
   }
+  CHECK(Linear(weight.size(), weight, {}, LANEMATH_PRECISION_F32).config().packed_bytes ==
+        4 * (std::ssize(weight) + 1));
 }
 
 TEST_CASE("a linear layer refuses bad arguments and writes nothing", "[linear]") {
