@@ -75,22 +75,27 @@ LANEMATH_INLINE void sum_narrow_columns(const Terms& terms, size_t count, Output
   (at.store(*result++, out.y), ...);
 }
 
-// Wider rows keep them in y, but for the last vector, which may overlap the one before it.
+// Wider rows keep them in y, but for the first and the last vector, which may overlap the others.
+// Those start at `second`. A column's sum does not depend on its lane, so that changes no bit.
 template <Source source, class T, class Terms>
 LANEMATH_INLINE void sum_wide_columns(const Terms& terms, size_t count, size_t columns,
-                                      Output<T> out) {
+                                      size_t second, Output<T> out) {
+  const Whole<T> first{0};
   const Whole<T> last{columns - kLanes<T>};
   const Vec<T> alpha = broadcast(out.alpha);
+  Vec<T> first_total = out.start(first);
   Vec<T> last_total = out.start(last);
-  for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
+  for (Whole<T> at{second}; at.index < last.index; at.index += kLanes<T>) {
     at.store(out.start(at), out.y);
   }
   for_each_group<T, kStreams<source>>(terms, 0, count, [&](const auto& group) {
-    for (Whole<T> at{0}; at.index < last.index; at.index += kLanes<T>) {
+    first_total = mul_add(alpha, group.template sum<source>(first), first_total);
+    for (Whole<T> at{second}; at.index < last.index; at.index += kLanes<T>) {
       at.store(mul_add(alpha, group.template sum<source>(at), at.load(out.y)), out.y);
     }
     last_total = mul_add(alpha, group.template sum<source>(last), last_total);
   });
+  first.store(first_total, out.y);
   last.store(last_total, out.y);
 }
 
@@ -111,10 +116,17 @@ template <class T, class Terms>
     sum_narrow_columns(terms, count, out, vector(0), vector(1), last);
   } else if (columns <= 4 * kLanes<T>) {
     sum_narrow_columns(terms, count, out, vector(0), vector(1), vector(2), last);
-  } else if (counts_as_far(terms.matrix(), count * columns * sizeof(T))) {
-    sum_wide_columns<Source::far>(terms, count, columns, out);
   } else {
-    sum_wide_columns<Source::near>(terms, count, columns, out);
+    // If the rows share their alignment, their vectors need not straddle cache lines.
+    const Rows<const T> a = terms.matrix();
+    const size_t head = a.stride % kLanes<T> == 0 ? count_before_boundary(a.data) : 0;
+    const size_t second = head != 0 ? head : kLanes<T>;
+    const Rows<const T> from_boundary{nullptr, a.stride};
+    if (counts_as_far(from_boundary, count * columns * sizeof(T))) {
+      sum_wide_columns<Source::far>(terms, count, columns, second, out);
+    } else {
+      sum_wide_columns<Source::near>(terms, count, columns, second, out);
+    }
   }
 }
 
