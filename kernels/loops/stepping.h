@@ -43,7 +43,16 @@ LANEMATH_INLINE void with_loader(int64_t step, Body body, std::index_sequence<i.
       return Vec<T>{lane_of_pair<2 * i + 2 * i / kLanes<T>>(low, high)...};
     });
   } else {
-    body([=](const T* from) { return Vec<T>{*stepped(from, i, step)...}; });
+    body([=](const T* from) {
+      // Hidden from the compiler, which would otherwise keep a pointer for each lane.
+      const auto next = [&from, step] {
+        const T value = *from;
+        asm("" : "+r"(from));
+        from += step;
+        return value;
+      };
+      return Vec<T>{((void)i, next())...};
+    });
   }
 }
 

@@ -107,10 +107,11 @@ def test_activations():
 @pytest.mark.parametrize("function", [lanemath.tanh, softmax])
 @pytest.mark.parametrize("axes", list(itertools.permutations(range(3))))
 def test_a_result_has_the_layout_of_its_input(function, axes):
-    x = random(9, 70, 33).transpose(axes)
+    x = random(65, 70, 33).transpose(axes)
     want = function(x.copy())
     assert function(x).strides == x.strides
     assert_close(function(x), want, 1e-6)
+    assert_close(function(x[::-1, :, ::-1]), want[::-1, :, ::-1], 1e-6)
     for order in "CF":
         assert_close(function(x, out=np.empty(x.shape, x.dtype, order)), want, 1e-6)
 

@@ -83,7 +83,7 @@ void block_for_streaming(const MatrixProduct<T>& p, Plan& plan) {
 // The same for a b that has to be packed, in bands that are still in L1 when they are used.
 template <class T>
 void block_for_packed_streaming(const MatrixProduct<T>& p, Plan& plan) {
-  constexpr std::size_t kBand = 8;
+  constexpr std::size_t kBand = 4;
   const std::size_t room = cache_sizes().l1 / sizeof(T) / 2;
   plan.packs_b = true;
   plan.row_block = p.rows;

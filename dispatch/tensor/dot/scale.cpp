@@ -30,6 +30,13 @@ const Loops::Loop* loop_across(const Loops& nest) {
   return crosses ? &*found : nullptr;
 }
 
+template <class T>
+void prefetch(const T* run, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kCacheLine / sizeof(T)) {
+    __builtin_prefetch(run + i, 0, 2);
+  }
+}
+
 // Along the output's memory, each element of x would come from another cache line. So squares of x
 // are transposed into a tile, and written out from there.
 template <class T>
@@ -58,6 +65,15 @@ void scale_transposing(T factor, const T* x, T* out, const Loops& nest, const Lo
       for (std::size_t row = 0; row < height; ++row) {
         tensor_kernels<T>().scale(columns.size(), factor, &tile[row * kSide], 1,
                                   from_corner(to, top + row, columns.begin).data, to.column_stride);
+        // The processor cannot follow so many short runs, so each row asks for a part of the next
+        // square.
+        if (columns.end + row < along.extent) {
+          prefetch(from_corner(from, top, columns.end + row).data, height);
+        }
+        if (columns.end < along.extent) {
+          prefetch(from_corner(to, top + row, columns.end).data,
+                   std::min(kSide, along.extent - columns.end));
+        }
       }
     }
   }
