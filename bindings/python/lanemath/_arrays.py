@@ -1,11 +1,12 @@
 """Turns arrays as users have them into memory that the library can use."""
 
 import sys
-from ctypes import Array, c_int64, c_size_t
+from ctypes import POINTER, Array, c_int64, c_uint64, cast
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from . import _native
@@ -19,8 +20,8 @@ DTYPE_CODES = {np.dtype(name): code for code, name in enumerate(_native.DTYPES)}
 if sys.implementation.name != "cpython":
     raise ImportError(f"Lanemath needs CPython, not {sys.implementation.name}")
 
-_word_at = c_size_t.from_address
-_OBJECT_HEADER_BYTES = object.__basicsize__
+# Element i is the word that follows the header of the object at address 8 * i.
+_FIRST_FIELDS = cast(object.__basicsize__, POINTER(c_uint64))
 
 
 def address(array: NDArray[Any]) -> int:
@@ -29,7 +30,7 @@ def address(array: NDArray[Any]) -> int:
     This is PyArray_DATA: in NumPy's C ABI, the pointer follows the object's header. An empty
     array gives null, since NumPy calls it aligned wherever it points.
     """
-    return _word_at(id(array) + _OBJECT_HEADER_BYTES).value if array.size else 0
+    return _FIRST_FIELDS[id(array) // 8] if array.size else 0
 
 
 def real(value: Any, name: str) -> NDArray[Any]:
@@ -56,8 +57,9 @@ def _to_array(value: Any, name: str) -> NDArray[Any]:
 
 def dense(value: Any, name: str, dtype: np.dtype[Any] = FLOAT32) -> NDArray[Any]:
     """An aligned row-major array of `dtype`: the value itself, if it is one."""
-    if type(value) is not np.ndarray or value.dtype is not dtype:
-        value = real(value, name).astype(dtype, order="C", copy=False)
+    if type(value) is ndarray and value.dtype is dtype and value.flags.carray:
+        return value
+    value = real(value, name).astype(dtype, order="C", copy=False)
     return value if is_dense(value) else value.copy()  # type: ignore[no-any-return]
 
 

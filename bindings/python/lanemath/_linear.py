@@ -13,6 +13,8 @@ from ._native import Activation, Precision
 from ._pickling import State, public, require_known_format, versioned
 from ._weights import Checkpoint, WeightSet
 
+_run = _native.unchecked(_native.linear_run)
+
 
 @public
 @dataclass(frozen=True, init=False, eq=False)
@@ -74,7 +76,8 @@ class Linear:
         if not shape or shape[-1] != self.in_features:
             raise ValueError(f"x has shape {shape}; expected (..., {self.in_features})")
         y = np.empty((*shape[:-1], self.out_features), FLOAT32)
-        _native.linear_run(self._handle, x.size // self.in_features, address(x), address(y))
+        if status := _run(self._handle, x.size // self.in_features, address(x), address(y)):
+            _native.raise_on_failure(status)
         return y
 
     def __getstate__(self) -> State:

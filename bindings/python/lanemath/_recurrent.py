@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, ClassVar, TypeVar
 
-import numpy as np
+from numpy import empty
 from numpy.typing import ArrayLike
 
 from . import _native
@@ -137,7 +137,7 @@ class Recurrent:
         if lengths is not None:
             lengths = checked_lengths(lengths, shapes)
             lengths_at = address(lengths)
-        y = np.empty(shapes.y, FLOAT32)
+        y = empty(shapes.y, FLOAT32)
         if status := self._call(shapes, address(x), address(y), states, mask_at, lengths_at):
             _native.raise_on_failure(status)
         return y

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import FLOAT32, Floats, dense, real, require_shape
@@ -63,7 +64,7 @@ def copy_state(given: ArrayLike | None, name: str, shape: Shape) -> Floats:
     """A new array with the state, or with zeros, which a call can then advance in place."""
     if given is None:
         return np.zeros(shape, FLOAT32)
-    if type(given) is not np.ndarray or given.dtype is not FLOAT32:
+    if type(given) is not ndarray or given.dtype is not FLOAT32:
         given = dense(given, name)
     if given.shape != shape:
         axes = "(states, batch, width)" if len(shape) == 3 else "(states, width), for one sequence"
