@@ -68,7 +68,10 @@ public abstract unsafe class RecurrentModel : IDisposable
     }
 
     /// <summary>The floats in the state of a batch.</summary>
-    /// <remarks>It has PyTorch's layout: an SRU's c, a GRU's or an RNN's h, or an LSTM's h followed by its c.</remarks>
+    /// <remarks>
+    /// It has PyTorch's layout: an SRU's c, a GRU's or an RNN's h, or an LSTM's h followed by its c. So
+    /// nn_rnn_compatible_return rearranges a bidirectional SRU's final state, and not its initial one.
+    /// </remarks>
     public int GetStateLength(int batch)
     {
         Require.Positive(batch);

@@ -142,9 +142,11 @@ def test_an_interrupted_step_can_be_repeated(cell, model, monkeypatch):
     assert_same(stream(X[3:]), model(X)[0][3:])
 
 
-def test_a_bidirectional_model_cannot_stream():
+def test_a_model_that_runs_backwards_cannot_stream():
     with pytest.raises(ValueError, match="bidirectional"):
         GRU.from_state_dict(rnn_weights("GRU", bidirectional=True)).stream()
+    with pytest.raises(ValueError, match="reverse"):
+        GRU.from_state_dict(rnn_weights("GRU", layers=1), reverse=True).stream()
 
 
 def test_the_packed_structs_have_the_headers_sizes():
