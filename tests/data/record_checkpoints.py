@@ -14,7 +14,7 @@ import torch
 FOLDER = Path(__file__).with_name("checkpoints")
 
 
-class Declared(torch.nn.Module):  # type: ignore[misc]
+class Declared(torch.nn.Module):
     """A GRU's weights and constants, without the code that scripting one would copy."""
 
     batch_first: Final[bool] = True
