@@ -100,7 +100,7 @@ void ModelArguments::add_metadata(const Catalog& catalog, const std::string& pre
     const auto entry = catalog.metadata(prefix, parameter.name);
     if (entry && parameter.role != Role::own) {
       add(parameter, {parse_literal(std::string(entry->text)), kFromMetadata,
-                      !entry->enclosing || parameter.role == Role::decisive});
+                      !entry->shortened || parameter.role == Role::decisive});
     }
   }
 }

@@ -79,7 +79,7 @@ class ModelArguments {
   struct Given {
     Json value;
     const char* source;
-    bool binding = true;
+    bool binding = true;  // or else it may be an enclosing model's, and is only a suggestion
   };
 
   void add_object(std::string_view json, const char* what, const char* source);

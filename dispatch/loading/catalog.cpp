@@ -49,6 +49,21 @@ std::vector<FoundModel> find_keyed_models(const WeightSet& weights) {
   return models;
 }
 
+// The prefix and then what is left of it without its leading parts, down to nothing. A short key
+// has few parts, and trying them all would take long for a name of a million.
+std::vector<std::string_view> tails_of(std::string_view prefix) {
+  constexpr std::size_t kMostParts = 16;
+  std::vector<std::string_view> tails;
+  for (std::size_t start = prefix.size(); start > 0 && tails.size() <= kMostParts; --start) {
+    if (start == prefix.size() || prefix[start - 1] == '.') {
+      tails.push_back(prefix.substr(start));
+    }
+  }
+  tails.push_back(prefix);
+  std::ranges::reverse(tails);
+  return tails;
+}
+
 struct Candidates {
   std::vector<const FoundModel*> models;
   std::vector<std::string_view> prefixes;
@@ -133,18 +148,18 @@ std::optional<MetadataEntry> Catalog::metadata(const std::string& prefix,
     return std::nullopt;  // a saved module has all its attributes, and its parents' are not its own
   }
   const std::string whole = without_wrappers(prefix);
-  for (std::string_view tail = whole;;) {
+  for (const std::string_view tail : tails_of(whole)) {
+    const auto entry = unwrapped_metadata_.find(std::string(tail).append(name));
+    if (entry == unwrapped_metadata_.end()) {
+      continue;
+    }
     const bool shortened = tail.size() < whole.size();
     const bool names_another = shortened && !tail.empty() && unwrapped_prefixes_.contains(tail);
-    const auto entry = unwrapped_metadata_.find(std::string(tail).append(name));
-    if (entry != unwrapped_metadata_.end() && !names_another) {
-      return MetadataEntry{entry->second, shortened && tail.empty()};
+    if (!names_another) {
+      return MetadataEntry{entry->second, shortened};
     }
-    if (tail.empty()) {
-      return std::nullopt;
-    }
-    tail.remove_prefix(std::min(tail.find('.'), tail.size() - 1) + 1);
   }
+  return std::nullopt;
 }
 
 }  // namespace lanemath

@@ -30,7 +30,7 @@ struct FoundModel {
 
 struct MetadataEntry {
   std::string_view text;
-  bool enclosing;  // it has no prefix and the model has one, so it may describe a larger model
+  bool shortened;  // its key has less than the model's prefix, so it may describe another model
 };
 
 // It refers to the set, which must outlive it.

@@ -36,6 +36,14 @@ std::vector<ConstructorParameter> parameters_of(RnnCell cell) {
   return parameters;
 }
 
+// TorchScript, and old versions of torch.nn.RNN, keep the nonlinearity only as part of this.
+void add_mode(const Catalog& catalog, const FoundModel& found, ModelArguments& given) {
+  const std::optional<MetadataEntry> mode = catalog.metadata(found.prefix, "mode");
+  if (found.cell == ModelCell::rnn && mode && mode->text.starts_with(R"("RNN_)")) {
+    given.add_metadata("nonlinearity", mode->text == R"("RNN_RELU")" ? "relu" : "tanh");
+  }
+}
+
 void settle_shapes(const ModelArguments& given, RnnConfig& config) {
   config.input_size = given.settle_count("input_size", config.input_size);
   config.hidden_size = given.settle_count("hidden_size", config.hidden_size);
@@ -99,6 +107,7 @@ RnnParameters read_rnn(const Catalog& catalog, const FoundModel& found, const ch
   ModelArguments given({name_of(found.cell), parameters}, arguments);
   if (found.nodes.empty()) {
     given.add_metadata(catalog, found.prefix);
+    add_mode(catalog, found, given);
     settle_variant(given, has_cell_keys(weights, found.prefix), model.config);
   } else {
     settle_node_variant(given, *found.nodes.front(), model.config);
