@@ -34,6 +34,10 @@ add_executable(allocation_tests allocation.cpp watched_heap.cpp)
 target_link_libraries(allocation_tests PRIVATE guest_workloads)
 add_test(NAME guest.allocation COMMAND allocation_tests)
 
+add_executable(loading_memory_tests loading_memory.cpp)
+target_link_libraries(loading_memory_tests PRIVATE lanemath_test_support)
+add_test(NAME guest.loading_memory COMMAND loading_memory_tests)
+
 add_test(NAME guest.inert COMMAND bare_host $<TARGET_FILE:lanemath> inert)
 add_test(NAME guest.no_openblas COMMAND bare_host $<TARGET_FILE:lanemath> product)
 foreach(name ulimit ulimit_large_stacks)

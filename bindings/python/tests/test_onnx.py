@@ -1,0 +1,128 @@
+"""ONNX files from their real writers, against PyTorch and ONNX Runtime."""
+
+import io
+
+import numpy as np
+import pytest
+from support import random
+
+import lanemath
+
+torch = pytest.importorskip("torch", reason="PyTorch is not installed")
+onnx = pytest.importorskip("onnx", reason="onnx is not installed")
+onnxruntime = pytest.importorskip("onnxruntime", reason="ONNX Runtime is not installed")
+
+pytestmark = pytest.mark.filterwarnings("ignore")  # the exporter's advice
+
+
+def assert_near(got, want):
+    np.testing.assert_allclose(got, want, atol=1e-5)
+
+
+def export(module, x, **options):
+    file = io.BytesIO()
+    torch.onnx.export(module, (torch.from_numpy(x),), file, dynamo=False, **options)
+    return file.getvalue()
+
+
+def output_of(module, x):
+    return module(torch.from_numpy(x))[0].detach().numpy()
+
+
+@pytest.mark.parametrize("opset", [9, 12, 13, 20])
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize(
+    ("cell", "arguments"),
+    [("LSTM", {}), ("GRU", {"bias": False}), ("RNN", {}), ("RNN", {"nonlinearity": "relu"})],
+)
+def test_exported_stacks(cell, arguments, bidirectional, opset):
+    torch.manual_seed(opset)
+    module = getattr(torch.nn, cell)(5, 7, 3, bidirectional=bidirectional, dropout=0.5, **arguments)
+    x = random(4, 2, 5)
+    model = getattr(lanemath, cell).load(export(module.eval(), x, opset_version=opset))
+    assert (model.num_layers, model.assumed) == (3, {})
+    assert_near(model(x)[0], output_of(module, x))
+
+
+def test_an_export_of_batch_first_says_what_it_assumes():
+    module = torch.nn.GRU(5, 7, 2, batch_first=True)
+    x = random(2, 4, 5)
+    file = export(module, x)
+    assert lanemath.GRU.load(file).assumed == {"batch_first": False}
+    assert_near(lanemath.GRU.load(file, batch_first=True)(x)[0], output_of(module, x))
+
+
+def test_weights_that_the_graph_computes_are_refused():
+    file = export(torch.nn.LSTM(5, 7, 2), random(4, 1, 5), do_constant_folding=False)
+    with pytest.raises(ValueError, match="runs no graphs"):
+        lanemath.LSTM.load(file)
+
+
+@pytest.mark.parametrize("one_file", [False, True])
+def test_external_data(tmp_path, one_file):
+    module = torch.nn.LSTM(5, 7, 2)
+    x = random(4, 1, 5)
+    path = tmp_path / "model.onnx"
+    onnx.save(
+        onnx.load_from_string(export(module, x)),
+        path,
+        save_as_external_data=True,
+        all_tensors_to_one_file=one_file,
+        size_threshold=0,
+        convert_attribute=one_file,
+    )
+    assert_near(lanemath.LSTM.load(path)(x)[0], output_of(module, x))
+
+
+def graph_around(cell, weights, place, **attributes):
+    """An unnamed node, in the main graph or in both branches of an If."""
+    helper = onnx.helper
+
+    def floats(name):
+        return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
+
+    def recurrent(output):
+        inputs = ["x", "W", "R", "B", *(["", "", "", "P"] if "P" in weights else [])]
+        return helper.make_node(cell, inputs, [output], hidden_size=7, **attributes)
+
+    tensors = [
+        helper.make_tensor(name, onnx.TensorProto.FLOAT, array.shape, array.ravel())
+        for name, array in weights.items()
+    ]
+    nodes = [recurrent("y")]
+    if place == "constants":
+        nodes[:0] = [helper.make_node("Constant", [], [each.name], value=each) for each in tensors]
+        tensors = []
+    if place == "subgraph":
+        tensors.append(helper.make_tensor("yes", onnx.TensorProto.BOOL, [], [True]))
+        branches = {
+            name: helper.make_graph([recurrent(name)], name, [], [floats(name)])
+            for name in ["then_branch", "else_branch"]
+        }
+        nodes = [helper.make_node("If", ["yes"], ["y"], **branches)]
+    graph = helper.make_graph(nodes, "test", [floats("x")], [floats("y")], tensors)
+    opset = helper.make_opsetid("", 14)
+    return helper.make_model(graph, opset_imports=[opset], ir_version=9).SerializeToString()
+
+
+@pytest.mark.parametrize("place", ["initializers", "constants", "subgraph"])
+@pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
+@pytest.mark.parametrize(
+    ("cell", "gates", "attributes"),
+    [("LSTM", 4, {}), ("GRU", 3, {}), ("GRU", 3, {"linear_before_reset": 1}), ("RNN", 1, {})],
+)
+def test_nodes_against_onnx_runtime(cell, gates, attributes, direction, place):
+    shapes = {"W": (gates * 7, 5), "R": (gates * 7, 7), "B": (gates * 14,)}
+    if cell == "LSTM":
+        shapes["P"] = (21,)
+    directions = 2 if direction == "bidirectional" else 1
+    generator = np.random.default_rng(1)
+    weights = {
+        name: generator.uniform(-0.5, 0.5, (directions, *shape)) for name, shape in shapes.items()
+    }
+    file = graph_around(cell, weights, place, direction=direction, **attributes)
+
+    x = random(4, 2, 5)
+    (y,) = onnxruntime.InferenceSession(file).run(None, {"x": x})
+    model = getattr(lanemath, cell).load(file, prefix=f"{cell}#0")
+    assert_near(model(x)[0], y.transpose(0, 2, 1, 3).reshape(4, 2, -1))
