@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from driver import chart, jobs, report
+from driver import chart, jobs, report, threads
 from driver.cases import list_cases, select
 from driver.contenders import Contenders
 from driver.race import race
@@ -83,10 +83,16 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     runnable = [case for case in list_cases(contenders.program) if case.threads <= cores]
     cases = select(runnable, arguments.filter)
-    if not cases:
+    workloads = threads.select(arguments.filter)
+    if not cases and not workloads:
         raise SystemExit(f"No case matches '{arguments.filter.pattern}': see --list")
     if arguments.list:
-        print(*(case.label for case in cases), sep="\n")
+        print(*(case.label for case in cases), *(load.label for load in workloads), sep="\n")
+        return
+    folder = arguments.output or contenders.build / "scoreboard"
+    if workloads and arguments.rounds:
+        threads.race(workloads, contenders.build / "liblanemath.so", arguments.rounds, folder)
+    if not cases:
         return
     if arguments.only:
         only = arguments.only.split(",")
@@ -101,7 +107,7 @@ def main() -> None:
         if saved:
             results.fill_from(saved)
     print(report.text(results))
-    write_files(results, arguments.output or contenders.build / "scoreboard")
+    write_files(results, folder)
 
 
 if __name__ == "__main__":

@@ -4,5 +4,5 @@ source .ci/common.sh
 
 use_conda_tools
 PYTHONPATH=bench pytest --quiet tests/bench
-./run bench 'AddScaleU 12/|-odd/.* 50x2x|padded.* 50x16x|stream-python' --rounds 1 \
+./run bench 'AddScaleU 12/|-odd/.* 50x2x|padded.* 50x16x|stream-python|threads/sru 24x' --rounds 1 \
   --against build/libCpuMathNative.so --output build/scoreboard-check
