@@ -38,19 +38,21 @@ const bool survives_fork = os::call_in_forked_child(start_afresh);
 }  // namespace
 
 Team::Team(double microseconds) {
-  const std::size_t wanted = threads_worth(microseconds);
-  // Inside the host's parallel region the cores are taken too.
-  has_turn_ = wanted > 1 && survives_fork && omp_get_level() == 0 && !turn_is_taken.exchange(true);
+  has_turn_ = microseconds >= 2 * kLeastShare && survives_fork && !turn_is_taken &&
+              !turn_is_taken.exchange(true);
   if (!has_turn_) {
     return;
   }
   constexpr double kLongestEstimate = 1e9;
   estimate_ = 1us * static_cast<int64_t>(std::min(microseconds, kLongestEstimate));
-  const std::size_t advised = policy.begin_call(Clock::now(), estimate_, wanted);
-  if (teams_are_fixed()) {
-    size_ = workers::hire(wanted, kForever);
-  } else if (advised > 1) {
-    size_ = workers::hire(advised, kHiringPatience);
+  const std::size_t advised = policy.begin_call(Clock::now(), estimate_);
+  const std::size_t allowed = teams_are_fixed() ? kMaxThreads : advised;
+
+  // A call that stays alone does not even ask for the thread limit, which allocates at first.
+  const std::size_t wanted = allowed == 1 ? 1 : std::min(allowed, threads_worth(microseconds));
+  // Inside the host's parallel region the cores are taken too.
+  if (wanted > 1 && omp_get_level() == 0) {
+    size_ = workers::hire(wanted, teams_are_fixed() ? kForever : kHiringPatience);
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "dispatch/runtime/thread_count.h"
-
 namespace lanemath {
 namespace {
 
@@ -29,14 +27,14 @@ constexpr int kMostRestPerLoss = 16;
 
 }  // namespace
 
-std::size_t TeamPolicy::begin_call(Clock::time_point now, Duration estimate, std::size_t wanted) {
+std::size_t TeamPolicy::begin_call(Clock::time_point now, Duration estimate) {
   load_ = std::max(load_ - (now - latest_), Duration::zero());
   latest_ = now;
-  if (wanted > largest_team() && now >= rest_ends_) {
-    cut_to_ *= 2;
+  if (largest_team_ < kMaxThreads && now >= rest_ends_) {
+    largest_team_ *= 2;
     rest_ends_ = now + rest_;
   }
-  return estimate >= kLongCall || is_in_burst() ? std::min(wanted, largest_team()) : 1;
+  return estimate >= kLongCall || is_in_burst() ? largest_team_ : 1;
 }
 
 void TeamPolicy::end_call(Clock::time_point now, std::size_t threads) {
@@ -53,13 +51,11 @@ void TeamPolicy::record_saving(Clock::time_point now, Duration saved, std::size_
     severity_ = std::min((earned_ >= kProof ? 1 : severity_) * kSeverityStep, kMostSeverity);
     rest_ = severity_ * (kMostDebt + debt_ * kMostRestPerLoss / kMostSeverity);
     rest_ends_ = now + rest_;
-    cut_to_ = size / 2;
+    largest_team_ = size / 2;
     debt_ = earned_ = {};
   } else {
     earned_ += saved;
   }
 }
-
-std::size_t TeamPolicy::largest_team() const { return cut_to_ == 0 ? kMaxThreads : cut_to_; }
 
 }  // namespace lanemath

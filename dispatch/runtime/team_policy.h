@@ -5,13 +5,14 @@
 #include <cstddef>
 
 #include "dispatch/runtime/clock.h"
+#include "dispatch/runtime/thread_count.h"
 
 namespace lanemath {
 
 class TeamPolicy {
  public:
-  // How many of the `wanted` threads to use for a call that would take `estimate` alone.
-  std::size_t begin_call(Clock::time_point now, Duration estimate, std::size_t wanted);
+  // The most threads to use for a call that would take `estimate` alone.
+  std::size_t begin_call(Clock::time_point now, Duration estimate);
   void end_call(Clock::time_point now, std::size_t threads);
 
   // Whether calls have lately filled more of the time than the gaps between them.
@@ -21,7 +22,7 @@ class TeamPolicy {
   void record_saving(Clock::time_point now, Duration saved, std::size_t size);
 
   // The largest team that is worth trying at present.
-  [[nodiscard]] std::size_t largest_team() const;
+  [[nodiscard]] std::size_t largest_team() const { return largest_team_; }
 
  private:
   Clock::time_point latest_;  // the start or end of the latest call
@@ -31,7 +32,8 @@ class TeamPolicy {
   Duration earned_{};  // their net saving since the last cut
   int severity_ = 1;   // grows with each cut that soon follows another
 
-  std::size_t cut_to_ = 0;  // 0 if teams have never been cut
+  // A cut halves it, and each rest that ends doubles it.
+  std::size_t largest_team_ = kMaxThreads;
   Duration rest_{};
   Clock::time_point rest_ends_;
 };

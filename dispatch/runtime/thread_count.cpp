@@ -17,7 +17,12 @@ namespace {
 // 0 until the host sets it, or the default is first needed.
 std::atomic<int> thread_cap = 0;
 
-std::atomic<bool> is_fixed = false;
+bool environment_fixes_teams() noexcept {
+  const char* policy = std::getenv("LANEMATH_THREAD_POLICY");
+  return policy != nullptr && std::string_view(policy) == "fixed";
+}
+
+std::atomic<bool> is_fixed = environment_fixes_teams();
 
 int default_limit() {
   // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
@@ -32,15 +37,10 @@ int default_limit() {
   return static_cast<int>(count);
 }
 
-void read_policy() {
-  const char* policy = std::getenv("LANEMATH_THREAD_POLICY");
-  is_fixed = policy != nullptr && std::string_view(policy) == "fixed";
-}
-
 }  // namespace
 
 void set_thread_limit(int count) {
-  read_policy();
+  is_fixed = environment_fixes_teams();
   thread_cap = count;
 }
 
@@ -49,7 +49,6 @@ int thread_limit() noexcept {
   if (count > 0) {
     return count;
   }
-  read_policy();
   try {
     const int found = default_limit();
     return thread_cap.compare_exchange_strong(count, found) ? found : count;
@@ -61,8 +60,6 @@ int thread_limit() noexcept {
 bool teams_are_fixed() { return is_fixed; }
 
 std::size_t threads_worth(double microseconds) {
-  // Handing work to a waiting thread and collecting it costs a microsecond or two.
-  constexpr double kLeastShare = 8;
   if (microseconds < 2 * kLeastShare) {
     return 1;
   }

@@ -25,7 +25,7 @@ struct Simulation {
 
   // A team shares the work evenly, and then stalls for so long. Returns its size.
   std::size_t call(Duration work, Duration stall = {}) {
-    const std::size_t size = policy.begin_call(now, work, cores);
+    const std::size_t size = std::min(policy.begin_call(now, work), cores);
     const Duration taken = size == 1 ? work : work / static_cast<int>(size) + stall;
     now += taken;
     if (size > 1) {
@@ -69,7 +69,7 @@ TEST_CASE("a long call gets a team after a pause, and its workers need not linge
     CHECK(simulation.call(4ms) == 2);
     simulation.now += 8ms;
   }
-  simulation.policy.begin_call(simulation.now, 4ms, 2);
+  simulation.policy.begin_call(simulation.now, 4ms);
   CHECK_FALSE(simulation.policy.is_in_burst());
 }
 

@@ -30,14 +30,33 @@ add_test(NAME guest.huge COMMAND guest_tests "[huge]")
 add_test(NAME guest.timed COMMAND guest_tests "[timed]")
 set_tests_properties(guest.timed PROPERTIES RUN_SERIAL ON)
 
-add_executable(allocation_tests allocation.cpp watched_heap.cpp)
-target_link_libraries(allocation_tests PRIVATE guest_workloads)
+add_library(guest_watchers OBJECT watched_heap.cpp watched_system.cpp)
+target_link_libraries(guest_watchers PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(allocation_tests allocation.cpp)
+target_link_libraries(allocation_tests PRIVATE guest_workloads guest_watchers)
 add_test(NAME guest.allocation COMMAND allocation_tests)
 
 add_executable(loading_memory_tests loading_memory.cpp)
 target_link_libraries(loading_memory_tests PRIVATE lanemath_test_support)
 add_test(NAME guest.loading_memory COMMAND loading_memory_tests)
 
+add_executable(realtime_host realtime_host.cpp)
+target_include_directories(realtime_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+target_link_libraries(realtime_host PRIVATE guest_watchers)
+set_target_properties(realtime_host PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(realtime_host lanemath)
+foreach(level IN LISTS levels)
+  add_test(NAME guest.realtime.${level} COMMAND realtime_host $<TARGET_FILE:lanemath>)
+  set_tests_properties(guest.realtime.${level} PROPERTIES
+    ENVIRONMENT LANEMATH_ISA=${level} SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME guest.older_openmp COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/older_openmp.sh
+  ${CMAKE_C_COMPILER} $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath>)
+set_tests_properties(guest.older_openmp PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME guest.policy COMMAND bare_host $<TARGET_FILE:lanemath> policy)
 add_test(NAME guest.inert COMMAND bare_host $<TARGET_FILE:lanemath> inert)
 add_test(NAME guest.no_openblas COMMAND bare_host $<TARGET_FILE:lanemath> product)
 foreach(name ulimit ulimit_large_stacks)

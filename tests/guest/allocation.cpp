@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "tests/guest/watched_heap.h"
+#include "tests/guest/watched_system.h"
 #include "tests/guest/workloads.h"
 #include "tests/support/outcome.h"
 #include "tests/support/sru_model.h"
@@ -154,6 +155,21 @@ TEST_CASE("an SRU with a workspace allocates nothing") {
           return lanemath_sru_run(model.get(), &io);
         }};
     CHECK(heap_use_of(run).allocations == 0);
+  }
+}
+
+TEST_CASE("once the largest team has run, calls neither start threads nor ask for limits") {
+  const auto run_on = [](int count) {
+    const ScopedThreads threads(count);
+    const SystemUse before = system_use();
+    CHECK(all_match_serial());
+    return system_use() - before;
+  };
+  serial_outputs();
+  CHECK(run_on(9).threads_started > 0);
+  for (const int count : {2, 9, 3, 8}) {
+    const SystemUse use = run_on(count);
+    CHECK((use.threads_started == 0 && use.limits_asked == 0));
   }
 }
 

@@ -3,12 +3,17 @@
  *   bare_host LIBRARY inert     loading starts, maps and changes next to nothing
  *   bare_host LIBRARY product   a large product on many threads is right
  *   bare_host LIBRARY reload    so is each of 1,000, with the library unloaded in between
+ *   bare_host LIBRARY policy    only a long call starts threads after a pause, and they then sleep
+ *   bare_host LIBRARY fork      a child goes on, after $OTHER_OPENMP was loaded globally first
  *   bare_host LIBRARY level     prints the level and its extensions */
 #include <dlfcn.h>
 #include <lanemath/tensor.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 static void expect(int condition, const char* what) {
   if (!condition) {
@@ -63,7 +68,7 @@ static void check_inert(const char* path) {
 }
 
 /* Squares a matrix of ones. */
-static void check_product(void* library, int64_t side, int threads) {
+static void square_ones(void* library, int64_t side, int threads) {
   lanemath_status (*set_num_threads)(int) = NULL;
   lanemath_status (*dot)(const lanemath_tensor*, const lanemath_tensor*, const lanemath_tensor*) =
       NULL;
@@ -81,11 +86,51 @@ static void check_product(void* library, int64_t side, int threads) {
   const lanemath_tensor square = {values + count, LANEMATH_FLOAT32, 2, shape, NULL};
   expect(set_num_threads(threads) == LANEMATH_OK, "the thread count to be taken");
   expect(dot(&ones, &ones, &square) == LANEMATH_OK, "the product to succeed");
-  expect(status_of("Threads:") > 1, "the product to have used threads");
   for (int64_t i = 0; i < count; ++i) {
     expect(values[count + i] == (float)side, "the right product");
   }
   free(values);
+}
+
+static void check_product(void* library, int64_t side, int threads) {
+  square_ones(library, side, threads);
+  expect(status_of("Threads:") > 1, "the product to have used threads");
+}
+
+static void pause_for(long milliseconds) {
+  const struct timespec span = {0, milliseconds * 1000000};
+  nanosleep(&span, NULL);
+}
+
+static void check_policy(void* library) {
+  for (int frame = 0; frame < 20; ++frame) {
+    square_ones(library, 160, 2);
+    pause_for(10);
+  }
+  expect(status_of("Threads:") == 1, "no thread for short calls that come with gaps");
+  check_product(library, 800, 2);
+  pause_for(50);
+  const clock_t before = clock();
+  pause_for(200);
+  expect(clock() - before < CLOCKS_PER_SEC / 100, "the idle threads to sleep");
+}
+
+/* As PyTorch's wheels do. The library's calls to OpenMP then go to this one, if it has them. */
+static void check_fork(const char* path) {
+  const char* other = getenv("OTHER_OPENMP");
+  expect(other != NULL && dlopen(other, RTLD_NOW | RTLD_GLOBAL) != NULL, "another OpenMP to load");
+  void* library = load(path);
+  check_product(library, 800, 2);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(30);
+    check_product(library, 800, 2);
+    _exit(EXIT_SUCCESS);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  expect(status == 0, "the child to finish");
+  check_product(library, 800, 2);
 }
 
 int main(int argc, char** argv) {
@@ -104,6 +149,10 @@ int main(int argc, char** argv) {
       check_product(library, 160, 2);
       expect(dlclose(library) == 0, "the library to unload");
     }
+  } else if (strcmp(scenario, "policy") == 0) {
+    check_policy(load(path));
+  } else if (strcmp(scenario, "fork") == 0) {
+    check_fork(path);
   } else {
     expect(strcmp(scenario, "level") == 0, "a known scenario");
     void* library = load(path);

@@ -1,13 +1,18 @@
 #include <dlfcn.h>
-#include <lanemath/tensor.h>
+#include <lanemath/lanemath.h>
 #include <omp.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "tests/guest/workloads.h"
+#include "tests/support/checkpoint.h"
 #include "tests/support/threads.h"
 #include "tests/support/values.h"
 
@@ -27,6 +32,9 @@ bool holds_in_child(const Check& check) {
   waitpid(child, &status, 0);
   return status == 0;
 }
+
+int hosts_value = 0;
+#pragma omp threadprivate(hosts_value)
 
 }  // namespace
 
@@ -48,6 +56,67 @@ TEST_CASE("a child goes on after the host's own parallel region", "[fork]") {
   ++members;
   REQUIRE(members == 2);
   CHECK(holds_in_child(all_match_serial));
+}
+
+TEST_CASE("the host's threadprivate values survive calls and a fork", "[fork]") {
+  serial_outputs();
+  const ScopedThreads threads(3);
+#pragma omp parallel num_threads(2)
+  hosts_value = 10 + omp_get_thread_num();
+
+  CHECK(all_match_serial());
+  CHECK(holds_in_child([] { return true; }));
+  int sum = 0;
+#pragma omp parallel num_threads(2) reduction(+ : sum)
+  sum += hosts_value;
+  CHECK(sum == 21);
+}
+
+TEST_CASE("a signal that the host blocks later is not taken by a worker", "[fork]") {
+  serial_outputs();
+  const ScopedThreads threads(3);
+  CHECK(holds_in_child([] {
+    const bool has_workers = all_match_serial() && threads_in_process() > 1;
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &wanted, nullptr);
+    kill(getpid(), SIGUSR1);  // which ends the process if any thread takes it
+    int taken = 0;
+    return has_workers && sigwait(&wanted, &taken) == 0;
+  }));
+}
+
+TEST_CASE("a thread that is cancelled finishes its calls first", "[fork]") {
+  serial_outputs();
+  static const auto path =
+      std::filesystem::temp_directory_path() / ("lanemath-cancel-" + std::to_string(getpid()));
+  std::ofstream(path) << to_safetensors({{"w", {{1}, {7}}}});
+
+  // These read the file, the container's quota, and perhaps OpenBLAS, and they start threads.
+  const auto call_while_cancelled = [](void* finished) -> void* {
+    pthread_cancel(pthread_self());
+    lanemath_weights* weights = nullptr;
+    float value = 0;
+    lanemath_weights_open(path.c_str(), &weights);
+    lanemath_weights_read(weights, "w", &value, 1);
+    lanemath_weights_destroy(weights);
+    lanemath_set_num_threads(0);
+    lanemath_set_num_threads(lanemath_get_num_threads() == 1 ? 2 : 3);
+    lanemath_openblas();
+    const bool right = all_match_serial() && value == 7;
+    int state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    *static_cast<bool*>(finished) = right && state == PTHREAD_CANCEL_ENABLE;
+    return nullptr;
+  };
+  CHECK(holds_in_child([&] {
+    bool finished = false;
+    pthread_t thread{};
+    return pthread_create(&thread, nullptr, call_while_cancelled, &finished) == 0 &&
+           pthread_join(thread, nullptr) == 0 && finished;
+  }));
+  std::filesystem::remove(path);
 }
 
 // A sanitizer's allocator may be locked at the moment of the fork.

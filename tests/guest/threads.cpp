@@ -1,5 +1,6 @@
 #include "tests/support/threads.h"
 
+#include <lanemath/tensor.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -28,6 +29,21 @@ unsigned float_controls() {
 int default_thread_count() {
   lanemath_set_num_threads(0);
   return lanemath_get_num_threads();
+}
+
+bool holds_on_small_stack(bool (*check)()) {
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  REQUIRE(pthread_attr_setstacksize(&small, 128 << 10) == 0);
+  const auto run = [](void* function) {
+    return reinterpret_cast<bool (*)()>(function)() ? function : nullptr;
+  };
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, &small, run, reinterpret_cast<void*>(check)) == 0);
+  pthread_attr_destroy(&small);
+  void* result = nullptr;
+  pthread_join(thread, &result);
+  return result != nullptr;
 }
 
 }  // namespace
@@ -103,11 +119,7 @@ TEST_CASE("64 callers get the serial results, without a team each") {
   counted.count_down();
 
   CHECK(right == 2 * kCallers);
-#ifdef KMP_VERSION_MAJOR
-  WARN("not counting " << workers << " workers: LLVM's OpenMP keeps its idle threads asleep");
-#else
-  CHECK(workers <= 4 * kTeam);
-#endif
+  CHECK(workers <= kTeam);
 }
 
 TEST_CASE("calls work inside the host's parallel region, and leave its settings alone") {
@@ -135,22 +147,25 @@ TEST_CASE("calls work inside the host's parallel region, and leave its settings 
 
 TEST_CASE("calls work on a 128 KB stack") {
   serial_outputs();
-  pthread_attr_t small;
-  pthread_attr_init(&small);
-  REQUIRE(pthread_attr_setstacksize(&small, 128 << 10) == 0);
   for (const int count : {1, 3}) {
     const ScopedThreads threads(count);
-    bool right = false;
-    const auto run = [](void* result) -> void* {
-      *static_cast<bool*>(result) = all_match_serial();
-      return nullptr;
-    };
-    pthread_t thread{};
-    REQUIRE(pthread_create(&thread, &small, run, &right) == 0);
-    pthread_join(thread, nullptr);
-    CHECK(right);
+    CHECK(holds_on_small_stack(all_match_serial));
   }
-  pthread_attr_destroy(&small);
+}
+
+TEST_CASE("1,024 threads start from a 128 KB stack", "[huge]") {
+  const ScopedThreads threads(1024);
+  CHECK(holds_on_small_stack([] {
+    constexpr int64_t kShape[] = {1024, 1 << 16};
+    std::vector<float> values(kShape[0] * kShape[1]);
+    const lanemath_tensor x{values.data(), LANEMATH_FLOAT32, 2, kShape, nullptr};
+    return lanemath_softmax(&x, LANEMATH_ALL_AXES, &x) == LANEMATH_OK &&
+           values.back() == 0x1p-26F && lanemath_softmax(&x, 1, &x) == LANEMATH_OK &&
+           values.back() == 0x1p-16F;
+  }));
+  if (threads_in_process() < 1024) {
+    WARN("skipped in part: this process has room for only " << threads_in_process() << " threads");
+  }
 }
 
 TEST_CASE("the default thread count respects OMP_NUM_THREADS and the affinity mask") {

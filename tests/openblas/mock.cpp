@@ -3,6 +3,7 @@
 #include "tests/openblas/mock.h"
 
 #include <omp.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -31,7 +32,18 @@ void mark(T* c) {
 extern "C" {
 
 const char* openblas_get_config() { return setting("MOCK_CONFIG", "Mock MAX_THREADS=2"); }
-const char* openblas_get_corename() { return setting("MOCK_CORE", "HASWELL"); }
+const char* openblas_get_corename() {
+  // A test holds the loading up through this socket: it is told, and then answers.
+  if (const char* gate = std::getenv("MOCK_GATE")) {
+    const int socket = static_cast<int>(std::strtol(gate, nullptr, 10));
+    char byte = 0;
+    if (write(socket, &byte, 1) != 1 || read(socket, &byte, 1) != 1) {
+      std::abort();
+    }
+  }
+  return setting("MOCK_CORE", "HASWELL");
+}
+
 int openblas_get_parallel() { return *setting("MOCK_FLAVOUR", "2") - '0'; }
 
 void cblas_sgemm(int, int, int, int, int, int, float, const float*, int, const float*, int, float,

@@ -4,6 +4,7 @@
 #include <lanemath/tensor.h>
 #include <omp.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -203,6 +204,35 @@ TEST_CASE("64 callers never crowd OpenBLAS", "[openblas]") {
             });
           }
         }) == 0);
+}
+
+TEST_CASE("a child that is forked while OpenBLAS loads does without it", "[openblas]") {
+  const auto scenario = [] {
+    int gate[2];
+    EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, gate) == 0);
+    setenv("MOCK_GATE", std::to_string(gate[1]).c_str(), 1);
+    const std::jthread first([] { EXPECT(corner() == kMockMark); });
+    char byte = 0;
+    EXPECT(read(gate[0], &byte, 1) == 1);
+    EXPECT(in_child({}, [] { EXPECT(lanemath_openblas() == nullptr); }) == 0);
+    const std::jthread second([] { EXPECT(lanemath_openblas() != nullptr); });
+    EXPECT(write(gate[0], &byte, 1) == 1);
+  };
+  CHECK(in_child({}, scenario) == 0);
+}
+
+TEST_CASE("a product is cut the same way for OpenBLAS when it gets no team", "[openblas]") {
+  const auto scenario = [] {
+    lanemath_set_num_threads(2);
+    Square ones(kLarge, 1.0F);
+    const auto marks = [&] {
+      return std::ranges::count(product(ones.view(), ones.view()), kMockMark);
+    };
+    EXPECT(marks() == 2);
+#pragma omp parallel num_threads(1)
+    EXPECT(marks() == 2);
+  };
+  CHECK(in_child({}, scenario) == 0);
 }
 
 TEST_CASE("the real OpenBLAS gives right answers, on both sides of a fork", "[openblas]") {

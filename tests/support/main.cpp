@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
   static char fixed_teams[] = "LANEMATH_THREAD_POLICY=fixed";
   if (std::getenv("LANEMATH_THREAD_POLICY") == nullptr) {
     putenv(fixed_teams);
+    lanemath_set_num_threads(0);  // which reads it
   }
   // Catch2 returns the number of failures, which could be mistaken for a skip.
   return Catch::Session().run(argc, argv) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
