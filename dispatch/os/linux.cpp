@@ -198,6 +198,18 @@ std::optional<double> cpu_quota(const std::string& root) {
 
 int current_cpu() noexcept { return sched_getcpu(); }
 
+void leave_cpu() noexcept {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    return;
+  }
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+}
+
 // The library is linked with -z nodelete, so it stays loaded in any case.
 bool start_thread(void (*run)()) noexcept {
   // A thread inherits the mask of the one that starts it. Faults must still reach their handlers,

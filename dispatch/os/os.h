@@ -101,6 +101,9 @@ std::optional<double> cpu_quota(const std::string& root = "/");
 // Where this thread was running a moment ago.
 int current_cpu() noexcept;
 
+// Moves this thread to another CPU, if its affinity mask has one. The mask stays as it was.
+void leave_cpu() noexcept;
+
 // Threads.
 
 // Starts a thread that lasts as long as the process, and keeps the library loaded for it. Neither

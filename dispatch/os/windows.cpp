@@ -263,6 +263,17 @@ int current_cpu() noexcept {
   return processor.Group * MAXIMUM_PROC_PER_GROUP + processor.Number;
 }
 
+void leave_cpu() noexcept {
+  GROUP_AFFINITY allowed{};
+  if (GetThreadGroupAffinity(GetCurrentThread(), &allowed) == 0) {
+    return;
+  }
+  const KAFFINITY others = allowed.Mask & ~(KAFFINITY{1} << GetCurrentProcessorNumber());
+  if (others != 0 && SetThreadAffinityMask(GetCurrentThread(), others) != 0) {
+    SetThreadAffinityMask(GetCurrentThread(), allowed.Mask);
+  }
+}
+
 bool start_thread(void (*run)()) noexcept {
   const auto enter = [](void* function) -> DWORD {
     reinterpret_cast<void (*)()>(function)();

@@ -1,6 +1,7 @@
 #include "dispatch/recurrent/pass.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lanemath {
 namespace {
@@ -32,9 +33,12 @@ PassMemory take_pass_memory(const StackShape& shape, const PassExtent& extent, S
 
 void run_passes(const PassPlan& plan, Range sequences, Member member, Scratch scratch) {
   for (const Range group : Blocks(sequences, even_block(sequences.size(), plan.extent.sequences))) {
-    Pass(plan, group, member, scratch).run();
+    member = Pass(plan, group, member, scratch).run();
     if (group.end < sequences.end) {
-      member.wait_for_team();
+      member.wait_or_disband();
+    }
+    if (member.has_left()) {
+      return;
     }
   }
 }
@@ -50,19 +54,29 @@ Pass::Pass(const PassPlan& plan, Range group, Member member, Scratch scratch)
       chunk_steps_(even_block(std::max<size_t>(call_.steps, 1), shape_.chunk_rows / group.size())) {
 }
 
-void Pass::run() {
+Member Pass::run() {
   load_state(call_.h.initial, shape_.h, memory_.h);
   load_state(call_.c.initial, shape_.c, memory_.c);
   hand_over_states();
   const size_t span_steps =
       shape_.directions == 2 ? std::max<size_t>(call_.steps, 1) : chunk_steps_;
   sweep({0, call_.steps}, span_steps, shape_.reverse, [&](Range span) {
-    span_ = span;
-    run_layers();
+    // Between spans the states are all in shared memory, so one member could go on alone.
+    if (std::exchange(has_begun_, false)) {
+      member_.wait_or_disband();
+    }
+    if (!member_.has_left()) {
+      span_ = span;
+      run_layers();
+    }
   });
+  if (member_.has_left()) {
+    return member_;
+  }
   hand_over_states();
   store_state(memory_.h, shape_.h, call_.h.last);
   store_state(memory_.c, shape_.c, call_.c.last);
+  return member_;
 }
 
 // Members load and store the states by unit. That needs no wait if they also compute by unit.

@@ -64,7 +64,8 @@ class Pass {
  public:
   Pass(const PassPlan& plan, Range group, Member member, Scratch scratch);
 
-  void run();
+  // Returns our place in the crew afterwards, since it may have disbanded.
+  Member run();
 
   // The rest is for the cells.
 
@@ -143,7 +144,7 @@ class Pass {
   const StackShape& shape_;
   const RecurrentCall& call_;
   const Range group_;
-  const Member member_;
+  Member member_;
   Scratch scratch_;  // what is left for the cell
   const PassMemory memory_;
   const size_t chunk_steps_;

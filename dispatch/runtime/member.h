@@ -20,6 +20,11 @@ struct Member {
 
   // Returns when every member has called it.
   void wait_for_team() const;
+
+  // The same, in long work that waits often, at a point from which one thread could do the rest. If
+  // the team has been slower than that, member 0 goes on alone, and the others have left.
+  void wait_or_disband();
+  [[nodiscard]] bool has_left() const { return count == 0; }
 };
 
 // What each member does: call(context, member).

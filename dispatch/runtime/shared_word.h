@@ -20,6 +20,8 @@ class SharedWord {
  public:
   [[nodiscard]] uint32_t get() const { return word_; }
 
+  [[nodiscard]] bool shares_core() const { return shares_core_; }
+
   // These two wake the waiters.
   void set(uint32_t value);
   bool replace(uint32_t expected, uint32_t value);

@@ -22,6 +22,9 @@ constexpr Duration kWakingPatience = 300us;
 // the loader's lock.
 constexpr Duration kHiringPatience = 100ms;
 
+// Disbanding slows the whole rest of a call, so it takes more than one lost time slice.
+constexpr Duration kMostLoss = 5ms;
+
 // One caller at a time has the turn, and with it the policy and the workers. Any other works alone,
 // since the cores are taken.
 std::atomic<bool> turn_is_taken = false;
@@ -70,18 +73,11 @@ void Team::run_together(std::size_t threads, Task task) {
   const bool more_may_follow = policy.is_in_burst() || most_members_ > 1;
   const workers::Waits waits{.patience = teams_are_fixed() ? kForever : kWakingPatience + slack,
                              .spin = kSpin + slack,
-                             .linger = more_may_follow ? kSpin + slack : Duration::zero()};
-
-  const Clock::time_point start = Clock::now();
-  const auto [members, held_up] = workers::run(threads, task, waits);
-  const Clock::time_point end = Clock::now();
+                             .linger = more_may_follow ? kSpin + slack : Duration::zero(),
+                             .most_loss = teams_are_fixed() ? kForever : kMostLoss};
+  const auto [members, saved] = workers::run(threads, task, waits);
   most_members_ = std::max(most_members_, members);
-
-  // Alone, the caller would have done every member's work, without the waits.
-  const Duration taken = end - start;
-  const Duration alone = (taken - std::min(held_up, taken)) * static_cast<int>(members);
-  // If nobody came, the whole run counts as lost: the workers are waiting for cores.
-  policy.record_saving(end, members > 1 ? alone - taken : -taken, threads);
+  policy.record_saving(Clock::now(), saved, threads);
   if (!teams_are_fixed()) {
     size_ = std::min(size_, policy.largest_team());
   }

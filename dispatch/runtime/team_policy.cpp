@@ -21,7 +21,7 @@ constexpr Duration kProof = 20ms;
 
 // One stall costs a rest of a few milliseconds. On a machine that stays busy the rests grow to a
 // quarter of a second plus 16 times the loss, so that trying again costs a few percent at most.
-constexpr int kSeverityStep = 4;
+constexpr int kSeverityStep = 8;
 constexpr int kMostSeverity = 256;
 constexpr int kMostRestPerLoss = 16;
 

@@ -9,8 +9,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -20,12 +22,6 @@
 #include "dispatch/runtime/thread_count.h"
 
 namespace lanemath {
-
-struct Progress {
-  uint32_t arrivals_due;  // the count of arrivals at which the team's latest wait is over
-  Duration waited{};
-  Duration stalled{};  // the waits that were too long to be mere unevenness
-};
 
 namespace {
 
@@ -37,7 +33,14 @@ struct Job {
   std::size_t members;
   FloatControls::Mode float_mode;
   uint32_t arrivals;
-  Duration linger;
+  Clock::time_point start;
+  workers::Waits waits;
+
+  // Alone, the caller would have done every member's work so far, without the waits.
+  [[nodiscard]] Duration saving(Duration held_up) const {
+    const Duration taken = Clock::now() - start;
+    return (taken - std::min(held_up, taken)) * static_cast<int>(members) - taken;
+  }
 };
 
 // The caller invites, the worker answers, the caller sets it to work, and the worker goes idle. The
@@ -49,9 +52,11 @@ struct alignas(kApart) Seat {
   SharedWord state;
   const Job* job = nullptr;
   std::size_t index = 0;
-  Duration stalled{};
-  int cpu = 0;
+  Duration held_up{};
+  std::atomic<int> cpu = 0;  // the caller's when it invites, and the worker's when it has finished
 };
+
+constexpr uint64_t kNever = UINT64_MAX;
 
 struct Pool {
   bool has_keeper = false;
@@ -60,6 +65,7 @@ struct Pool {
   std::size_t size = 0;
   uint32_t arrivals_so_far = 0;  // the caller's copy, which spares it a fetch
   alignas(kApart) SharedWord arrivals;
+  alignas(kApart) std::atomic<uint64_t> disbands_at = kNever;  // or a count of arrivals
 };
 
 constinit Pool pool;
@@ -67,8 +73,20 @@ constinit std::array<Seat, kMaxThreads> seats;
 
 std::span<Seat> seats_of_team(std::size_t size) { return std::span(seats).first(size - 1); }
 
+}  // namespace
+
+struct Progress {
+  const Job& job;
+  uint32_t arrivals_due;  // the count of arrivals at which the team's latest wait is over
+  Duration latest_wait{};
+  Duration held_up{};
+  std::optional<Duration> saved_before_disbanding{};
+};
+
+namespace {
+
 Progress take_part(const Job& job, std::size_t index) {
-  Progress progress{job.arrivals};
+  Progress progress{job, job.arrivals};
   job.task.call(job.task.context, {index, job.members, &progress});
   return progress;
 }
@@ -78,12 +96,16 @@ void serve(Seat& seat) {
   for (;;) {
     seat.state.wait_until([](uint32_t state) { return state != kIdle; }, linger);
     linger = kSpin;
+    // The system may wake us on the caller's core, and leave us there for as long as we take turns.
+    if (seat.state.get() == kInvited && seat.cpu == os::current_cpu()) {
+      os::leave_cpu();
+    }
     if (seat.state.replace(kInvited, kPresent)) {
       seat.state.wait_until([](uint32_t state) { return state == kWorking; });
       const ScopedFloatMode mode(seat.job->float_mode);
-      linger = seat.job->linger;
-      seat.stalled = take_part(*seat.job, seat.index).stalled;
-      seat.cpu = os::current_cpu();
+      linger = seat.job->waits.linger;
+      seat.held_up = take_part(*seat.job, seat.index).held_up;
+      seat.cpu.store(os::current_cpu(), std::memory_order_relaxed);
       seat.state.set(kIdle);
     } else if (seat.state.replace(kDismissed, kIdle)) {
       return;
@@ -138,6 +160,7 @@ void keep_workers() {
 // Returns the size of the team: the caller, and the workers that are now present.
 std::size_t call_roll(std::span<Seat> invited, Duration patience, Duration& waited) {
   for (Seat& seat : invited) {
+    seat.cpu.store(os::current_cpu(), std::memory_order_relaxed);
     seat.state.set(kInvited);
   }
   std::size_t members = 1;
@@ -160,10 +183,32 @@ void Member::wait_for_team() const {
   const uint32_t due = progress->arrivals_due += static_cast<uint32_t>(count);
   pool.arrivals.count_towards(due);
   // The count may wrap around, and a quick member may already have arrived at the next wait.
-  const Duration waited = pool.arrivals.wait_until(
-      [=](uint32_t arrivals) { return static_cast<int32_t>(arrivals - due) >= 0; });
-  progress->waited += waited;
-  progress->stalled += waited > kSpin ? waited : Duration::zero();
+  const auto is_over = [=](uint32_t arrivals) { return static_cast<int32_t>(arrivals - due) >= 0; };
+  // After a long wait the others are probably short of cores, and a full spin would be wasted too.
+  const Duration spin = progress->latest_wait > 2 * kSpin ? kSpin / 8 : kSpin;
+  const Duration waited = progress->latest_wait = pool.arrivals.wait_until(is_over, spin);
+
+  if (waited > Duration::zero() && pool.arrivals.shares_core()) {
+    progress->held_up += 2 * waited;  // we take turns, so we hold the other up as long
+  } else if (index == 0 || waited > kSpin) {
+    progress->held_up += waited;  // a worker's short waits only show that its share is smaller
+  }
+}
+
+void Member::wait_or_disband() {
+  if (count <= 1) {
+    return;
+  }
+  const Job& job = progress->job;
+  const uint32_t due = progress->arrivals_due + static_cast<uint32_t>(count);
+  if (-job.saving(progress->held_up) > job.waits.most_loss) {
+    pool.disbands_at = due;
+  }
+  wait_for_team();
+  if (pool.disbands_at == due) {
+    progress->saved_before_disbanding = job.start - Clock::now();  // count it all as lost
+    count = index == 0 ? 1 : 0;
+  }
 }
 
 std::size_t workers::hire(std::size_t size, Duration patience) {
@@ -180,12 +225,14 @@ std::size_t workers::hire(std::size_t size, Duration patience) {
 
 workers::Outcome workers::run(std::size_t size, Task task, Waits waits) {
   const std::span<Seat> invited = seats_of_team(size);
+  const Clock::time_point start = Clock::now();
   Duration waited{};
   const Job job{.task = task,
                 .members = call_roll(invited, waits.patience, waited),
                 .float_mode = FloatControls::read(),
                 .arrivals = pool.arrivals_so_far,
-                .linger = waits.linger};
+                .start = start,
+                .waits = waits};
   for (Seat& seat : invited) {
     const bool is_present = seat.state.get() == kPresent;
     seat.job = is_present ? &job : nullptr;
@@ -196,17 +243,23 @@ workers::Outcome workers::run(std::size_t size, Task task, Waits waits) {
 
   const Progress own = take_part(job, 0);
   pool.arrivals_so_far = own.arrivals_due;
-  waited += own.waited;
+  waited += own.held_up;
 
-  Duration stalled{};
+  Duration workers_held_up{};
   for (Seat& seat : invited) {
     if (seat.job != nullptr) {
       waited += seat.state.wait_until([](uint32_t state) { return state == kIdle; }, waits.spin);
       // Two threads on one core take turns, whether or not either was seen to wait.
-      stalled = std::max(stalled, seat.cpu == os::current_cpu() ? kForever : seat.stalled);
+      workers_held_up =
+          std::max(workers_held_up, seat.cpu == os::current_cpu() ? kForever : seat.held_up);
     }
   }
-  return {job.members, std::max(waited, stalled)};
+  if (own.saved_before_disbanding) {
+    pool.disbands_at = kNever;
+  }
+  // If nobody came, the whole run counts as lost: the workers are waiting for cores.
+  const Duration held_up = job.members == 1 ? kForever : std::max(waited, workers_held_up);
+  return {job.members, own.saved_before_disbanding.value_or(job.saving(held_up))};
 }
 
 void workers::forget() {

@@ -13,14 +13,15 @@ namespace lanemath::workers {
 std::size_t hire(std::size_t size, Duration patience);
 
 struct Waits {
-  Duration patience;  // a worker that has not turned up by then is left out
-  Duration spin;      // before the caller sleeps, when it has finished first
-  Duration linger;    // before a worker sleeps, when it has finished
+  Duration patience;   // a worker that has not turned up by then is left out
+  Duration spin;       // before the caller sleeps, when it has finished first
+  Duration linger;     // before a worker sleeps, when it has finished
+  Duration most_loss;  // past which the team disbands, where the task allows that
 };
 
 struct Outcome {
   std::size_t members;
-  Duration held_up;  // how much of the run they spent waiting for each other
+  Duration saved;  // over working alone; negative if the team was slower
 };
 
 // Runs a task on this thread and up to size - 1 workers, in this thread's floating-point mode.

@@ -82,7 +82,7 @@ TEST_CASE("an interrupt costs no team, and a rare stall only a short rest") {
     }
     simulation.call(100us, 4ms);
     const Duration rest = simulation.time_to_full_team();
-    CHECK((rest > 1ms && rest < 10ms));
+    CHECK((rest > 1ms && rest < 15ms));
   }
 }
 
@@ -139,12 +139,34 @@ TEST_CASE("workers that miss the roll call are left out, and the rest are number
   for (int round = 0; round < 300; ++round) {
     std::atomic<unsigned> signatures = 0;
     std::atomic<unsigned>* const sheet = &signatures;
-    const workers::Waits waits{.patience = round % 30 * 2us, .spin = {}, .linger = {}};
+    const workers::Waits waits{
+        .patience = round % 30 * 2us, .spin = {}, .linger = {}, .most_loss = {}};
     const std::size_t members = workers::run(kSize, {sign, &sheet}, waits).members;
     REQUIRE(signatures == (1U << members) - 1);
     smallest = std::min(smallest, members);
   }
   CHECK(smallest < kSize);
+}
+
+TEST_CASE("a team disbands where it may, once it has lost more than it is allowed") {
+  REQUIRE(workers::hire(3, 1min) == 3);
+  using Counts = std::array<std::size_t, 3>;
+  const auto stall = [](const void* context, Member member) {
+    if (member.index == 2) {
+      std::this_thread::sleep_for(50ms);
+    }
+    member.wait_for_team();
+    member.wait_or_disband();
+    member.wait_or_disband();
+    (**static_cast<Counts* const*>(context))[member.index] = member.count;
+  };
+  for (const Duration most_loss : {Duration(1ms), Duration(1min)}) {
+    Counts counts{};
+    Counts* const sheet = &counts;
+    const workers::Waits waits{.patience = 1min, .spin = {}, .linger = {}, .most_loss = most_loss};
+    CHECK(workers::run(3, {stall, &sheet}, waits).saved < 0ms);
+    CHECK(counts == (most_loss == 1ms ? Counts{1, 0, 0} : Counts{3, 3, 3}));
+  }
 }
 
 TEST_CASE("a caller works alone while another has the team") {

@@ -6,7 +6,7 @@ target_link_libraries(guest_workloads PUBLIC lanemath_test_support)
 
 add_executable(guest_tests threads.cpp processes.cpp scale.cpp)
 target_link_libraries(guest_tests PRIVATE guest_workloads OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-add_test(NAME guest COMMAND guest_tests "~[timed]~[huge]~[openblas]")
+add_test(NAME guest COMMAND guest_tests "~[timed]~[huge]~[long]~[openblas]")
 
 # At this level any OpenBLAS is wide enough to be used.
 set(narrow_level $<IF:$<BOOL:${LANEMATH_ARM}>,neon,sse4>)
@@ -26,6 +26,7 @@ if(sanitized)
   return()
 endif()
 
+add_test(NAME guest.long COMMAND guest_tests "[long]")
 add_test(NAME guest.huge COMMAND guest_tests "[huge]")
 add_test(NAME guest.timed COMMAND guest_tests "[timed]")
 set_tests_properties(guest.timed PROPERTIES RUN_SERIAL ON)

@@ -2,6 +2,7 @@
 #include <lanemath/lanemath.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -117,6 +118,25 @@ TEST_CASE("a thread that is cancelled finishes its calls first", "[fork]") {
            pthread_join(thread, nullptr) == 0 && finished;
   }));
   std::filesystem::remove(path);
+}
+
+// The members take turns on one core, which loses time in every step, so the team soon disbands.
+TEST_CASE("long calls keep their bits when the team is short of cores", "[long]") {
+  for (const Workload& workload : {rnn_workload(4, 3000, LANEMATH_PRECISION_F32),
+                                   rnn_workload(3, 3000, LANEMATH_PRECISION_INT8),
+                                   sru_workload(6000, 1, 256, LANEMATH_PRECISION_F32)}) {
+    const ScopedThreads serial(1);
+    const auto expected = workload.run();
+    CAPTURE(workload.name);
+    CHECK(holds_in_child([&] {
+      cpu_set_t one{};
+      CPU_SET(sched_getcpu(), &one);
+      sched_setaffinity(0, sizeof one, &one);
+      unsetenv("LANEMATH_THREAD_POLICY");
+      lanemath_set_num_threads(2);
+      return same_bits(workload.run(), expected) && threads_in_process() > 1;
+    }));
+  }
 }
 
 // A sanitizer's allocator may be locked at the moment of the fork.

@@ -48,31 +48,6 @@ Workload staged_sru_workload() {
   return model_workload("an SRU with every stage", spec, 150, 1, LANEMATH_PRECISION_BF16);
 }
 
-// A single sequence, so that a team shares the units and waits in every step.
-Workload rnn_workload(const std::string& name, int64_t gates, int64_t steps,
-                      lanemath_precision precision) {
-  constexpr int64_t kWidth = 256;
-  const NamedValues matrix{{gates * kWidth, kWidth},
-                           Random(3).values(gates * kWidth * kWidth, -0.1, 0.1)};
-  const StateDict tensors{{"weight_ih_l0", matrix}, {"weight_hh_l0", matrix}};
-  const lanemath_rnn_options options{sizeof options, nullptr, nullptr, precision,
-                                     LANEMATH_CELL_ANY};
-  lanemath_rnn* made = nullptr;
-  must_succeed(lanemath_rnn_create(weights_of(tensors).get(), &options, &made));
-  const auto count = static_cast<std::size_t>(steps * kWidth);
-  return {name, count,
-          [=, x = random_floats(count),
-           model = std::shared_ptr<lanemath_rnn>(made, lanemath_rnn_destroy)](float* y) {
-            lanemath_rnn_io io{};
-            io.struct_size = sizeof io;
-            io.steps = steps;
-            io.batch = 1;
-            io.x = x.get();
-            io.y = y;
-            return lanemath_rnn_run(model.get(), &io);
-          }};
-}
-
 Workload linear_workload() {
   constexpr int kRows = 40;
   constexpr int kWidth = 300;
@@ -117,6 +92,29 @@ Workload sru_workload(int steps, int batch, int width, lanemath_precision precis
                         precision);
 }
 
+Workload rnn_workload(int64_t gates, int64_t steps, lanemath_precision precision) {
+  constexpr int64_t kWidth = 256;
+  const NamedValues matrix{{gates * kWidth, kWidth},
+                           Random(3).values(gates * kWidth * kWidth, -0.1, 0.1)};
+  const StateDict tensors{{"weight_ih_l0", matrix}, {"weight_hh_l0", matrix}};
+  const lanemath_rnn_options options{sizeof options, nullptr, nullptr, precision,
+                                     LANEMATH_CELL_ANY};
+  lanemath_rnn* made = nullptr;
+  must_succeed(lanemath_rnn_create(weights_of(tensors).get(), &options, &made));
+  const auto count = static_cast<std::size_t>(steps * kWidth);
+  return {gates == 4 ? "an LSTM" : "a GRU", count,
+          [=, x = random_floats(count),
+           model = std::shared_ptr<lanemath_rnn>(made, lanemath_rnn_destroy)](float* y) {
+            lanemath_rnn_io io{};
+            io.struct_size = sizeof io;
+            io.steps = steps;
+            io.batch = 1;
+            io.x = x.get();
+            io.y = y;
+            return lanemath_rnn_run(model.get(), &io);
+          }};
+}
+
 Workload classic_sru_workload(int steps, int batch, int width) {
   const auto count = static_cast<std::size_t>(steps) * batch * width;
   // The scratch follows the outputs.
@@ -149,8 +147,8 @@ const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all{sru_workload(40, 1, 200, LANEMATH_PRECISION_F32),
                                          sru_workload(10, 14, 150, LANEMATH_PRECISION_INT8),
                                          staged_sru_workload(),
-                                         rnn_workload("an LSTM", 4, 12, LANEMATH_PRECISION_F32),
-                                         rnn_workload("a GRU", 3, 16, LANEMATH_PRECISION_BF16),
+                                         rnn_workload(4, 12, LANEMATH_PRECISION_F32),
+                                         rnn_workload(3, 16, LANEMATH_PRECISION_BF16),
                                          classic_sru_workload(20, 3, 150),
                                          linear_workload(),
                                          dot_workload(200),

@@ -32,6 +32,10 @@ bool all_match_serial();
 
 // A one-directional model with `width` inputs and units.
 Workload sru_workload(int steps, int batch, int width, lanemath_precision precision);
+// Gates tell the cell: 4 for an LSTM, and 3 for a GRU. It runs a single sequence, so that a team
+// shares the units and waits in every step.
+Workload rnn_workload(int64_t gates, int64_t steps, lanemath_precision precision);
+
 Workload classic_sru_workload(int steps, int batch, int width);
 Workload dot_workload(int64_t side);
 
