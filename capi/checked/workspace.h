@@ -16,8 +16,8 @@ std::span<std::byte> checked_workspace(const Io& io) {
           "; expected 0 or 1");
   require(io.realtime == 0 || io.workspace != nullptr,
           "workspace is null; a realtime call needs one");
-  const std::size_t bytes =
-      checked_product("workspace", count_of(io.workspace_bytes, "workspace_bytes"));
+  const std::size_t bytes = checked_product(
+      "workspace", count_of(io.workspace_bytes, "workspace_bytes"), sizeof(std::byte));
   return {static_cast<std::byte*>(io.workspace), io.workspace == nullptr ? 0 : bytes};
 }
 

@@ -153,7 +153,7 @@ TEST_CASE("a team disbands where it may, once it has lost more than it is allowe
   using Counts = std::array<std::size_t, 3>;
   const auto stall = [](const void* context, Member member) {
     if (member.index == 2) {
-      std::this_thread::sleep_for(50ms);
+      std::this_thread::sleep_for(200ms);
     }
     member.wait_for_team();
     member.wait_or_disband();

@@ -147,13 +147,17 @@ TEST_CASE("an SRU with a workspace allocates nothing") {
   for (const int count : {1, 2}) {
     const ScopedThreads threads(count);
     std::vector<std::byte> workspace(workspace_size(model, inputs.steps, inputs.batch));
-    const Workload run{
-        "", 30 * 3 * 300, [&](float* h) {
-          const lanemath_sru_io io{
-              sizeof io, inputs.steps, inputs.batch,     inputs.x.data(),      nullptr, nullptr,
-              h,         nullptr,      workspace.data(), std::ssize(workspace)};
-          return lanemath_sru_run(model.get(), &io);
-        }};
+    const Workload run{"", 30 * 3 * 300, [&](float* h) {
+                         lanemath_sru_io io{};
+                         io.struct_size = sizeof io;
+                         io.steps = inputs.steps;
+                         io.batch = inputs.batch;
+                         io.x = inputs.x.data();
+                         io.h = h;
+                         io.workspace = workspace.data();
+                         io.workspace_bytes = std::ssize(workspace);
+                         return lanemath_sru_run(model.get(), &io);
+                       }};
     CHECK(heap_use_of(run).allocations == 0);
   }
 }

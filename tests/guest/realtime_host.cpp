@@ -6,6 +6,7 @@
 #include <lanemath/lanemath.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -159,14 +160,14 @@ Call plain_row(lanemath_precision precision) {
           run = LOOKUP(lanemath_linear_run)] { return run(layer, 1, x, y); };
 }
 
-// Shows that the counters work: it locks and enters the kernel, and a refusal allocates its
-// message.
+// Shows that the counters work: it locks, enters the kernel, and has the library allocate.
 Call control(lanemath_precision /*precision*/) {
-  return [run = LOOKUP(lanemath_linear_run)] {
+  return [create = LOOKUP(lanemath_linear_create), weight = floats(1)] {
     std::mutex mutex;
     const std::scoped_lock lock(mutex);
     getppid();
-    return run(nullptr, 0, nullptr, nullptr) == LANEMATH_OK ? LANEMATH_INTERNAL_ERROR : LANEMATH_OK;
+    lanemath_linear* layer = nullptr;
+    return create(1, 1, weight, nullptr, nullptr, &layer);
   };
 }
 
@@ -196,6 +197,7 @@ using Prepare = Call (*)(lanemath_precision);
 // Ends the process, and leaves the counts in memory that its parent shares.
 void run_case(Prepare prepare, lanemath_precision precision, Counts& counts) {
   alarm(60);
+  mallopt(M_ARENA_MAX, 1);  // a heap of the thread's own would need a real system call
   library = dlopen(library_path, RTLD_LAZY);
   if (library == nullptr) {
     _exit(EXIT_FAILURE);

@@ -89,9 +89,13 @@ TEST_CASE("a silence does not slow an SRU down, or leave denormals in it", "[tim
   std::vector<float> x;
 
   const Workload handle{"a model", kSteps * kWidth, [&](float* h) {
-                          const lanemath_sru_io io{sizeof io,   kSteps,  1, x.data(),
-                                                   twos.data(), nullptr, h, nullptr,
-                                                   nullptr,     0};
+                          lanemath_sru_io io{};
+                          io.struct_size = sizeof io;
+                          io.steps = kSteps;
+                          io.batch = 1;
+                          io.x = x.data();
+                          io.c0 = twos.data();
+                          io.h = h;
                           return lanemath_sru_run(model.get(), &io);
                         }};
   const Workload classic{"sru_inference", kSteps * kWidth, [&](float* h) {
@@ -146,8 +150,12 @@ TEST_CASE("operands may have more than 2^31 elements", "[huge]") {
     auto& weight = tensors.at("rnn_lst.0.weight").values;
     std::ranges::fill(weight, 0.0F);
     weight.back() = 6;
-    const lanemath_sru_io io{sizeof io, kRows / 2,  2,       huge.data(), nullptr,
-                             nullptr,   got.data(), nullptr, nullptr,     0};
+    lanemath_sru_io io{};
+    io.struct_size = sizeof io;
+    io.steps = kRows / 2;
+    io.batch = 2;
+    io.x = huge.data();
+    io.h = got.data();
     must_succeed(lanemath_sru_run(create_sru(spec, tensors, LANEMATH_PRECISION_INT8).get(), &io));
     require_close(got, want, {1e-5, 0});
   }

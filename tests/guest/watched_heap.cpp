@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <new>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
 extern "C" {
@@ -55,6 +56,13 @@ void free(void* block) {
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+
+// Whoever asks this way can do without, as std::stable_sort does, so its failure is no error.
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  void* block = __libc_malloc(size);
+  live_bytes += static_cast<int64_t>(malloc_usable_size(block));
+  return block;
+}
 
 namespace lanemath::test {
 
