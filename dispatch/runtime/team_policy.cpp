@@ -7,10 +7,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Waking the workers and letting them fall asleep again costs about 0.2 ms of CPU time. It takes a
-// call or a burst of calls this long to make that a small part of the whole.
-constexpr Duration kLongCall = 1ms;
-constexpr Duration kBurst = 2ms;
+// Waking the workers, filling their caches and letting them fall asleep again costs tenths of a
+// millisecond of CPU time. It takes a call or a burst this long to make that a small part of it.
+constexpr Duration kWorthWaking = 2ms;
 
 // More than an interrupt or a slow wake-up loses, and less than the time slice that a thread loses
 // when another takes its core.
@@ -34,16 +33,16 @@ std::size_t TeamPolicy::begin_call(Clock::time_point now, Duration estimate) {
     largest_team_ *= 2;
     rest_ends_ = now + rest_;
   }
-  return estimate >= kLongCall || is_in_burst() ? largest_team_ : 1;
+  return estimate >= kWorthWaking || is_in_burst() ? largest_team_ : 1;
 }
 
 void TeamPolicy::end_call(Clock::time_point now, std::size_t threads) {
   // Every thread's time counts, or a team would end the burst by shortening the calls.
-  load_ = std::min(load_ + (now - latest_) * static_cast<int>(threads), 2 * kBurst);
+  load_ = std::min(load_ + (now - latest_) * static_cast<int>(threads), 2 * kWorthWaking);
   latest_ = now;
 }
 
-bool TeamPolicy::is_in_burst() const { return load_ >= kBurst; }
+bool TeamPolicy::is_in_burst() const { return load_ >= kWorthWaking; }
 
 void TeamPolicy::record_saving(Clock::time_point now, Duration saved, std::size_t size) {
   debt_ = std::max(debt_ - saved, Duration::zero());
