@@ -13,26 +13,28 @@ using namespace LANEMATH_LEVEL;
 // The vectors that hold one result's sums.
 constexpr size_t kParts = kInterleavedSums / kLanes<float>;
 // A tile's sums take half the registers at most.
-constexpr size_t kHeight = min<size_t>(8, kRegisters / 2 / kParts);
+constexpr size_t kTileRows = min<size_t>(8, kRegisters / 2 / kParts);
+// A lower tile, so that one or two rows are not loaded again and again.
+constexpr size_t kLowTileRows = 2;
 // Longer sums are cut into blocks, whose results are added in double.
 constexpr size_t kBlock = kLongestChain * kInterleavedSums;
 // How far to prefetch along a row; a shorter one ends before that.
 constexpr size_t kShortRow = 256;
 
-using Totals = Vec<double, kHeight>;
-
 // The products of each of `rows` with `other`, from `begin` to `end`. The last step reaches back
 // before its terms, which it then leaves out.
-LANEMATH_INLINE Totals sum_block(const float* const (&rows)[kHeight], const float* other,
-                                 size_t begin, size_t end, size_t ahead) {
-  Floats sums[kParts][kHeight] = {};
+template <size_t tile_rows>
+LANEMATH_INLINE Vec<double, tile_rows> sum_block(const float* const (&rows)[tile_rows],
+                                                 const float* other, size_t begin, size_t end,
+                                                 size_t ahead) {
+  Floats sums[kParts][tile_rows] = {};
   const auto step = [&](size_t k, auto keep) __attribute__((always_inline)) {
     LANEMATH_UNROLL
     for (size_t part = 0; part < kParts; ++part) {
       const size_t at = k + part * kLanes<float>;
       const Floats factor = load(other + at);
       LANEMATH_UNROLL
-      for (size_t r = 0; r < kHeight; ++r) {
+      for (size_t r = 0; r < tile_rows; ++r) {
         sums[part][r] = keep(at, sums[part][r], mul_add(load(rows[r] + at), factor, sums[part][r]));
       }
     }
@@ -56,37 +58,37 @@ LANEMATH_INLINE Totals sum_block(const float* const (&rows)[kHeight], const floa
   LANEMATH_UNROLL
   for (size_t half = kParts / 2; half > 0; half /= 2) {
     LANEMATH_UNROLL
-    for (size_t i = 0; i < half * kHeight; ++i) {
-      sums[i / kHeight][i % kHeight] += sums[i / kHeight + half][i % kHeight];
+    for (size_t i = 0; i < half * tile_rows; ++i) {
+      sums[i / tile_rows][i % tile_rows] += sums[i / tile_rows + half][i % tile_rows];
     }
   }
-  return convert<Totals>(sum_lanes_of_each(sums[0]));
+  return convert<Vec<double, tile_rows>>(sum_lanes_of_each(sums[0]));
 }
 
 // Calls put(i, j, product) for every row i of `tall` and j of `other`. Past the last row, a tile
 // repeats that row.
-template <class Put>
+template <size_t tile_rows, class Put>
 LANEMATH_INLINE void for_each_product(Rows<const float> tall, size_t height,
                                       Rows<const float> other, size_t width, size_t depth,
                                       Put put) {
   // To the next tile but one, or along the rows if they are long.
-  const size_t ahead = tall.stride <= kShortRow ? 2 * kHeight * tall.stride : kShortRow;
-  for (size_t first = 0; first < height; first += kHeight) {
+  const size_t ahead = tall.stride <= kShortRow ? 2 * tile_rows * tall.stride : kShortRow;
+  for (size_t first = 0; first < height; first += tile_rows) {
     const auto row_at = [=](size_t r) { return min(first + r, height - 1); };
-    const float* rows[kHeight];
+    const float* rows[tile_rows];
     LANEMATH_UNROLL
-    for (size_t r = 0; r < kHeight; ++r) {
+    for (size_t r = 0; r < tile_rows; ++r) {
       rows[r] = tall.data + row_at(r) * tall.stride;
     }
     for (size_t j = 0; j < width; ++j) {
-      Totals totals{};
+      Vec<double, tile_rows> totals{};
       for (size_t begin = 0; begin < depth; begin += kBlock) {
         totals += sum_block(rows, other.data + j * other.stride, begin, min(begin + kBlock, depth),
                             ahead);
       }
-      const auto products = convert<Vec<float, kHeight>>(totals);
+      const auto products = convert<Vec<float, tile_rows>>(totals);
       LANEMATH_UNROLL
-      for (size_t r = 0; r < kHeight; ++r) {
+      for (size_t r = 0; r < tile_rows; ++r) {
         put(row_at(r), j, products[r]);
       }
     }
@@ -132,13 +134,17 @@ void multiply(const RowProducts<float>& products, const float* bias) {
   const auto put = [=](size_t row, size_t output, float product) {
     p.c.data[row * p.c.stride + output] = product + bias[output];
   };
+  const auto put_mirrored = [=](size_t output, size_t row, float product) {
+    put(row, output, product);
+  };
   if (p.depth < kInterleavedSums) {
     multiply_short_rows(p, bias[0]);
+  } else if (p.a_rows <= kLowTileRows && p.b_rows <= kLowTileRows) {
+    for_each_product<kLowTileRows>(p.b, p.b_rows, p.a, p.a_rows, p.depth, put_mirrored);
   } else if (p.a_rows >= p.b_rows) {
-    for_each_product(p.a, p.a_rows, p.b, p.b_rows, p.depth, put);
+    for_each_product<kTileRows>(p.a, p.a_rows, p.b, p.b_rows, p.depth, put);
   } else {
-    for_each_product(p.b, p.b_rows, p.a, p.a_rows, p.depth,
-                     [=](size_t output, size_t row, float product) { put(row, output, product); });
+    for_each_product<kTileRows>(p.b, p.b_rows, p.a, p.a_rows, p.depth, put_mirrored);
   }
 }
 
