@@ -42,4 +42,6 @@ fi
 for python in "$peers/bin/python" /usr/bin/python3; do
   "$python" -m pytest --quiet "$root/bindings/python/tests"
 done
+# Every peer is here, so a page that is skipped counts as a failure.
+"$peers/bin/python" "$root/tests/manual/run_pages.py" python || exit 1
 mypy --strict "$root/examples/python/classify.py"

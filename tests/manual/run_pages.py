@@ -67,7 +67,7 @@ def run_c(code: str, folder: Path) -> str:
 
 def run_python(code: str, folder: Path) -> str:
     (folder / "page.py").write_text(code, encoding="utf-8")
-    return output(folder, sys.executable, "-X", "utf8", "page.py")
+    return output(folder, sys.executable, "-B", "-X", "utf8", "page.py")
 
 
 def run_csharp(code: str, folder: Path) -> str:
@@ -110,7 +110,7 @@ def main() -> int:
                 outcome, said = "skipped", f"it needs {missing[1]}"
             else:
                 outcome = "FAILED" if said else "passed"
-            print(page.name, outcome, said or "", sep=": " if said else " ")
+            print(f"{page.name}: {outcome}" + (f": {said}" if said else ""))
             outcomes.add(outcome)
     if "FAILED" in outcomes or not outcomes:
         return 1

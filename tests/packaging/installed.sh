@@ -21,17 +21,7 @@ cmake --build consumer
 consumer/classify_sru "$model"
 
 echo "--- pkg-config, with the manual's programs"
-read -ra flags < <(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs lanemath)
-
-# run_program_in PAGE
-run_program_in() {
-  # shellcheck disable=SC2016
-  sed -n '/^```c$/,/^```$/{/^```/!p}' "$here/../../$1" >program.c
-  "$CC" -std=c99 -Wall -Wextra -pedantic -Werror program.c "${flags[@]}" -o program
-  LD_LIBRARY_PATH=$libdir ./program
-}
-run_program_in README.md | grep '^14, computed at level'
-run_program_in docs/c.md | grep -F 'softmax: 0.119 0.881'
+PKG_CONFIG_PATH=$libdir/pkgconfig LD_LIBRARY_PATH=$libdir python3 -B "$here/../manual/run_pages.py" c
 
 echo "--- dlopen"
 consumer/train_mlp "$libdir/liblanemath.so.1"

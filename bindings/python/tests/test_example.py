@@ -8,14 +8,6 @@ from support import ROOT, TRAINED, run_python
 IMAGES = Path(os.environ.get("FASHION_MNIST_DIR", "/usr/share/datasets/fashion-mnist"))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_pages_snippets(monkeypatch, page):
-    monkeypatch.chdir(ROOT)
-    snippets = re.findall(r"```python\n(.*?)```", Path(page).read_text(), re.DOTALL)
-    assert snippets
-    exec("\n".join(snippets), {})
-
-
 @pytest.mark.skipif(not IMAGES.exists(), reason="Fashion-MNIST is not installed")
 def test_the_example_classifies_as_pytorch_does():
     output = run_python(ROOT / "examples" / "python" / "classify.py", TRAINED)
