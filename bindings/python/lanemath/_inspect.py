@@ -32,7 +32,10 @@ def describe(path: str) -> Iterator[str]:
     prefixes = [_text(model.prefix) for model in models]
     others = [t for t in weights.tensors() if not _belongs_to(prefixes, _text(t.name))]
     yield ""
-    yield f"Other tensors: {len(others)}"
+    # A node's weights may have any names, which the library does not report.
+    has_nodes = bool(models) and weights.format == "onnx"
+    heading = "Tensors, with the models' own" if has_nodes else "Other tensors"
+    yield f"{heading}: {len(others)}"
     for tensor in others:
         yield f"  {_text(tensor.name)}  {_text(tensor.dtype)} {tensor.shape[: tensor.rank]}"
 

@@ -6,6 +6,7 @@ as bytes, which is cheaper than a ctypes Structure and leaves threads nothing to
 """
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from ctypes import c_void_p
 from dataclasses import dataclass, field, fields
@@ -20,7 +21,7 @@ from ._arrays import FLOAT32, Floats, address
 from ._native import Precision
 from ._pickling import State, require_known_format, versioned
 from ._shapes import Layout, Shape, Shapes, checked_lengths, checked_mask
-from ._state_dict import is_recurrent, metadata_of, tensors_of
+from ._state_dict import RECURRENT_KEY, is_recurrent, metadata_of, tensors_of
 from ._weights import Checkpoint, WeightSet
 
 _Model = TypeVar("_Model", bound="Recurrent")
@@ -43,6 +44,7 @@ class Recurrent:
     _shapes: Callable[[Shape], Shapes] = field(repr=False)
 
     _get_weights: ClassVar[Any]
+    _own_key: ClassVar[re.Pattern[str]] = RECURRENT_KEY
 
     def __init__(self, *_arguments: object, **_keywords: object) -> None:
         name = type(self).__name__
@@ -76,7 +78,7 @@ class Recurrent:
         **arguments: object,
     ) -> _Model:
         """Like `load`, for a mapping of arrays or CPU torch tensors, which may be nested."""
-        borrowed = WeightSet.borrow(tensors_of(weights), metadata_of(weights))
+        borrowed = WeightSet.borrow(tensors_of(weights, cls._own_key), metadata_of(weights))
         return cls.__new__(cls)._pack(borrowed, precision, prefix, arguments)
 
     def __getstate__(self) -> State:

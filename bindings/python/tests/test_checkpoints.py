@@ -116,6 +116,40 @@ def test_weights_in_any_form(form):
     assert_same(model(X)[0], H)
 
 
+def test_a_shared_subtree_is_walked_once():
+    class Counted(dict):
+        walks = 0
+
+        def __iter__(self):
+            self.walks += 1
+            return super().__iter__()
+
+    def doubled(tree):
+        for _ in range(60):
+            tree = {"left": tree, "right": [tree]}
+        return tree
+
+    settings = Counted(losses=[0.5] * 1000)
+    model = SRU.from_state_dict({"a": WEIGHTS, "b": WEIGHTS, "c": doubled(settings)}, prefix="b")
+    assert (model.prefix, model.num_layers, settings.walks) == ("b.", 2, 1)
+    with pytest.raises(ValueError, match="more than 200000 tensors"):
+        SRU.from_state_dict(WEIGHTS | doubled({"x": X}))
+
+
+def test_settings_beside_the_weights_are_ignored():
+    class Annotated(dict):
+        metadata = "trained on Monday"
+
+    weights = Annotated(WEIGHTS, weight_hh_init="orthogonal", config={"bias_ih": None})
+    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+
+
+@each(NOT_REAL)
+def test_another_cell_beside_an_sru_may_be_unreadable(form):
+    weights = WEIGHTS | {"lstm.weight_ih_l0": form(random(8, 2))}
+    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+
+
 @each(NOT_REAL)
 def test_weights_are_real(form):
     with pytest.raises(TypeError, match=r"rnn_lst\.1\.bias"):

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from support import TRAINED, random, rnn_weights, run_python, save_safetensors, sru_weights
+from support import ROOT, TRAINED, random, rnn_weights, run_python, save_safetensors, sru_weights
 
 import lanemath
 
@@ -41,6 +41,10 @@ def test_each_line_loads_its_model_and_names_stay_text(tmp_path):
 
 def test_the_trained_model():
     assert inspect(TRAINED).endswith("2\n  head.bias  F32 [10]\n  head.weight  F32 [10, 128]\n")
+
+
+def test_the_weights_of_a_node_are_not_called_other_tensors():
+    assert "Tensors, with the models' own: " in inspect(ROOT / "tests/data/checkpoints/gru.onnx")
 
 
 def test_a_file_without_models(tmp_path):
