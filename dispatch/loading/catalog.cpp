@@ -96,6 +96,7 @@ Catalog::Catalog(const WeightSet& weights) : weights_(weights) {
 }
 
 const FoundModel& Catalog::choose(const char* prefix, ModelCell cell) const {
+  weights_.require_whole();
   if (models_.empty()) {
     refuse_absence(cell);
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "dispatch/loading/prefix.h"
+#include "dispatch/loading/sru/locate.h"
 #include "dispatch/loading/tensors.h"
 #include "dispatch/runtime/error.h"
 
@@ -33,7 +34,20 @@ std::optional<std::string_view> layer_of(std::string_view name) {
   return std::nullopt;
 }
 
+void remove_parts_of_srus(const WeightSet& weights, std::set<std::string_view>& layers) {
+  for (const std::string_view sru : find_sru_prefixes(weights)) {
+    for (const char* part : {"rnn_lst.", "input_to_hidden."}) {
+      const std::string start = std::string(sru) + part;
+      auto layer = layers.lower_bound(start);
+      while (layer != layers.end() && layer->starts_with(start)) {
+        layer = layers.erase(layer);
+      }
+    }
+  }
+}
+
 // A norm's or a convolution's weight is a candidate only when asked for, to be refused by shape.
+// An SRU's own matrices have to be asked for too.
 std::string choose_layer(const WeightSet& weights, const char* prefix) {
   std::set<std::string_view> found;
   for (const StoredTensor& tensor : weights.tensors()) {
@@ -42,8 +56,11 @@ std::string choose_layer(const WeightSet& weights, const char* prefix) {
       found.insert(*layer);
     }
   }
+  if (prefix == nullptr) {
+    remove_parts_of_srus(weights, found);
+  }
   require(!found.empty(), "there is no linear layer among the ", weights.tensors().size(),
-          " tensors: no matrix has a name that ends in 'weight'");
+          " tensors: no matrix outside an SRU has a name that ends in 'weight'");
   const std::vector<std::string_view> prefixes(found.begin(), found.end());
   return std::string(prefixes[choose_prefix(prefixes, prefix, "linear layer")]);
 }
@@ -72,6 +89,8 @@ LinearParameters read_linear(const WeightSet& weights, const char* prefix) {
     const bool fits = bias->count == linear.weight.outputs;  // as a row or a column, too
     linear.bias = tensors.values(bias->name, fits ? ShapeChoices(bias->shape.size(), {kAnyExtent})
                                                   : ShapeChoices(1, {linear.weight.outputs}));
+  } else {
+    weights.require_whole();  // or its bias may be in another shard
   }
   return linear;
 }

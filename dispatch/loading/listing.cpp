@@ -21,6 +21,7 @@ ModelSummary summary_of(const FoundModel& found, const Config& config) {
 
 ModelSummary summarise(const Catalog& catalog, const FoundModel& found) {
   try {
+    catalog.weights().require_whole();
     return found.cell == ModelCell::sru
                ? summary_of(found, read_sru(catalog, found, nullptr).config)
                : summary_of(found, read_rnn(catalog, found, nullptr).config);

@@ -61,9 +61,25 @@ Contents read_one_file(const Source& source) {
                         : "not a safetensors, torch.save or ONNX file, or a JSON index of shards");
 }
 
+// A shard's own tensors can be read without the other shards, though its models cannot be trusted.
 Contents read_all_files(const Source& source) {
-  const Source index = is_shard_index(start_of(*source)) ? source : index_of_shard(*source);
-  return index == nullptr ? read_one_file(source) : read_shards(*index, read_one_file);
+  if (is_shard_index(start_of(*source))) {
+    return read_shards(*source, read_one_file);
+  }
+  std::string why_partial;
+  try {
+    if (const Source index = index_of_shard(*source)) {
+      return read_shards(*index, read_one_file);
+    }
+  } catch (const Error& error) {
+    if (error.failure() == Failure::out_of_memory) {
+      throw;
+    }
+    why_partial = error.what();
+  }
+  Contents contents = read_one_file(source);
+  contents.why_partial = std::move(why_partial);
+  return contents;
 }
 
 // Names leave the library as C strings in UTF-8.

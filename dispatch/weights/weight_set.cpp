@@ -44,4 +44,10 @@ const StoredTensor& WeightSet::at(std::string_view name) const {
   return *tensor;
 }
 
+void WeightSet::require_whole() const {
+  if (!contents_.why_partial.empty()) {
+    fail(Failure::bad_file, "one shard may hold only part of a model: ", contents_.why_partial);
+  }
+}
+
 }  // namespace lanemath

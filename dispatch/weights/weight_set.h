@@ -18,6 +18,7 @@ struct Contents {
   Metadata metadata{};           // in valid UTF-8
   const char* format = nullptr;  // which the table of formats gives, unless the reader knows better
   std::vector<onnx::RecurrentNode> nodes{};
+  std::string why_partial{};  // for a shard that was read alone: why the others were not
 };
 
 class WeightSet {
@@ -36,6 +37,9 @@ class WeightSet {
   // Without such a tensor, `find` gives null and `at` fails.
   [[nodiscard]] const StoredTensor* find(std::string_view name) const;
   [[nodiscard]] const StoredTensor& at(std::string_view name) const;
+
+  // Fails for a shard that was read alone, in which a missing tensor proves nothing.
+  void require_whole() const;
 
   [[nodiscard]] const Metadata& metadata() const { return contents_.metadata; }
   [[nodiscard]] const std::string& metadata_json() const { return metadata_json_; }

@@ -8,6 +8,7 @@
 #include "tests/support/loading.h"
 #include "tests/support/precisions.h"
 #include "tests/support/sru_model.h"
+#include "tests/support/torch_file.h"
 
 using namespace lanemath::test;
 
@@ -208,6 +209,31 @@ TEST_CASE("a saved RNN's mode gives its nonlinearity", "[models]") {
   const StateDict tensors = keys_of(RnnSpec{.cell = LANEMATH_CELL_RNN}, "rnn.");
   const std::string file = to_safetensors(tensors, R"({"rnn.mode": "\"RNN_RELU\""})");
   CHECK(config_of(load(weights_of(file))).relu == 1);
+}
+
+TEST_CASE("a traced module's code gives its arguments", "[models]") {
+  const std::string file = recorded_checkpoint("trace.pt");
+  const Weights weights = weights_of(file);
+  const auto summary = [&](const char* prefix) {
+    const Rnn model = load(weights, {prefix});
+    const lanemath_rnn_config config = config_of(model);
+    return std::string(config.relu ? "relu " : "") + (config.batch_first ? "batch_first " : "") +
+           config.assumed;
+  };
+  CHECK(summary("relu") == "relu batch_first {}");
+  CHECK(summary("tanh") == "{}");
+  CHECK(summary("lstm") == "batch_first {}");
+  CHECK(summary("cell") == "relu {}");
+  CHECK(summary("packed") == R"({"batch_first": false})");
+}
+
+TEST_CASE("the only linear layer beside an SRU needs no prefix", "[models]") {
+  StateDict tensors = keys_of(SruSpec{}, "rnn.");
+  tensors["rnn.input_to_hidden.weight"] = {{1, 1}, {3}};
+  tensors["rnn.tail.weight"] = {{1, 1}, {7}};
+  const Weights weights = weights_of(tensors);
+  CHECK(values_of(saved(load_linear(weights, nullptr)), "weight").front() == 7);
+  CHECK(values_of(saved(load_linear(weights, "input_to_hidden")), "weight").front() == 3);
 }
 
 TEST_CASE("a prefix of very many parts loads in little time", "[models][long]") {

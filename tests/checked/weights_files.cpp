@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tests/support/checkpoint_checks.h"
+#include "tests/support/loading.h"
 #include "tests/support/temporary_directory.h"
 #include "tests/support/torch_file.h"
 
@@ -167,7 +168,6 @@ TEST_CASE("shards are one checkpoint, whichever file is opened", "[weights]") {
                         "modèle-00001-of-00002.safetensors");
   directory.write("modèle-00002-of-00002.safetensors",
                   to_safetensors({{"a", {{1}, {0}}}, {"b", {{1}, {6}}}}, R"({"part": "2"})"));
-  check_bad_path(first, "needs the index of all the shards 'modèle.safetensors.index.json'");
 
   const std::string index = R"({"metadata": {"size": 8, "c": "b"}, "weight_map": {
       "a": "modèle-00001-of-00002.safetensors", "b": "modèle-00002-of-00002.safetensors"}})";
@@ -182,11 +182,39 @@ TEST_CASE("shards are one checkpoint, whichever file is opened", "[weights]") {
   }
   check_bad_file(index, "has to be opened by its path");
   const std::string other = to_safetensors({{"a", {{1}, {7}}}});
-  check_bad_path(directory.file_of(other, "modèle-00001-of-00003.safetensors"),
-                 "the index of another");
+  check_refusal(
+      try_load(open_weights(directory.file_of(other, "modèle-00001-of-00003.safetensors"))),
+      "the index of another", LANEMATH_BAD_FILE);
   for (const char* name : {"fold-1-of-5.safetensors", "whole-00001-of-00001.safetensors"}) {
     CHECK(names_of(open_weights(directory.file_of(other, name))) == "a ");
   }
+}
+
+TEST_CASE("a shard without the others gives its tensors, but no model", "[weights]") {
+  const TemporaryDirectory directory;
+  const NamedValues five{{1, 1}, {5}};
+  const StateDict tensors = {{"weight_ih_l0", five},
+                             {"weight_hh_l0", five},
+                             {"whole.weight", five},
+                             {"whole.bias", five},
+                             {"split.weight", five}};
+  const std::string path =
+      directory.file_of(to_safetensors(tensors), "m-00001-of-00002.safetensors");
+  const auto check_alone = [&](const std::string& cause) {
+    const Weights weights = open_weights(path);
+    check_holds(weights, tensors);
+    check_refusal(try_load(weights), cause, LANEMATH_BAD_FILE);
+    CHECK_THAT(models_in(weights).at(0).problem, Catch::Contains(cause));
+    lanemath_linear* layer = nullptr;
+    check_refusal(lanemath_linear_load(weights.get(), "split", nullptr, &layer), cause,
+                  LANEMATH_BAD_FILE);
+    CHECK(lanemath_linear_load(weights.get(), "whole", nullptr, &layer) == LANEMATH_OK);
+    lanemath_linear_destroy(layer);
+  };
+  check_alone("00002.safetensors' needs the index of all the shards 'm.safetensors.index.json'");
+  directory.write("m.safetensors.index.json", R"({"weight_map": {
+      "weight_ih_l0": "m-00001-of-00002.safetensors", "b": "m-00002-of-00002.safetensors"}})");
+  check_alone("needs the shard 'm-00002-of-00002.safetensors', which is missing");
 }
 
 TEST_CASE("an index names shards in its own folder that have its tensors", "[weights]") {

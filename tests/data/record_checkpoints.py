@@ -1,7 +1,7 @@
 """Writes checkpoints/: small files from PyTorch itself, for the tests that run without it.
 
-Each .pt holds a GRU of one unit under "rnn.", whose weights count from 1 to 12. The .onnx files are
-seeds for the fuzzer.
+Each .pt but trace.pt holds a GRU of one unit under "rnn.", whose weights count from 1 to 12. The
+.onnx files are seeds for the fuzzer.
 """
 
 import io
@@ -27,10 +27,28 @@ class Declared(torch.nn.Module):
             self.register_parameter(name, parameter)
 
 
-def save_script(module: torch.nn.Module, path: Path) -> None:
+class Traced(torch.nn.Module):
+    """Calls that show their arguments, and one on a packed sequence, which has no batch_first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.relu = torch.nn.RNN(1, 1, nonlinearity="relu", batch_first=True)
+        self.tanh = torch.nn.RNN(1, 1)
+        self.lstm = torch.nn.LSTM(1, 1, batch_first=True)
+        self.cell = torch.nn.RNNCell(1, 1, nonlinearity="relu")
+        self.packed = torch.nn.GRU(1, 1, bidirectional=True)
+
+    def forward(self, x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        for model in (self.relu, self.tanh, self.lstm):
+            x, _ = model(x)
+        _, h = self.packed(torch.nn.utils.rnn.pack_padded_sequence(x, torch.tensor([1])))
+        return self.cell(x[0]), h
+
+
+def save_script(module: torch.jit.ScriptModule, path: Path) -> None:
     """Leaves out the records for debugging, which name the paths of source files."""
     whole = io.BytesIO()
-    torch.jit.save(torch.jit.script(module), whole)
+    torch.jit.save(module, whole)
     with zipfile.ZipFile(whole) as old, zipfile.ZipFile(path, "w") as new:
         for entry in old.infolist():
             if not entry.filename.endswith(".debug_pkl"):
@@ -47,12 +65,13 @@ def main() -> None:
     torch.save(model.state_dict(), FOLDER / "archive.pt")
     torch.save(model.state_dict(), FOLDER / "stream.pt", _use_new_zipfile_serialization=False)
     torch.save(model, FOLDER / "module.pt", pickle_protocol=5)
-    save_script(torch.nn.ModuleDict({"rnn": Declared(gru)}), FOLDER / "script.pt")
+    save_script(torch.jit.script(torch.nn.ModuleDict({"rnn": Declared(gru)})), FOLDER / "script.pt")
 
     torch.manual_seed(0)
     stacks = {"gru": torch.nn.GRU(2, 1, 2), "lstm": torch.nn.LSTM(2, 1, 2, bidirectional=True)}
     for name, stack in stacks.items():
         torch.onnx.export(stack, (torch.zeros(1, 1, 2),), FOLDER / f"{name}.onnx", dynamo=False)
+    save_script(torch.jit.trace(Traced(), torch.zeros(1, 1, 1)), FOLDER / "trace.pt")
 
 
 if __name__ == "__main__":

@@ -88,6 +88,7 @@ int main() {
                          R"({"rnn.weight_ih_l0":"a","rnn.weight_hh_l0":"./b"}})"});
   write("seeds/archive",
         {recorded_checkpoint("archive.pt"), recorded_checkpoint("script.pt"),
+         recorded_checkpoint("trace.pt"),
          zip_of({{"m/data.pkl", unusual_pickle()}, {"m/data/0", repeated("<", 24)}},
                 {.is_zip64 = true})});
   write("seeds/pickle", {pickle_in(recorded_checkpoint("module.pt")), unusual_pickle(),

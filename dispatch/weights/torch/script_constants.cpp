@@ -22,6 +22,29 @@ std::string literal_as_json(std::string_view literal) {
   return {};
 }
 
+// Tracing declares no constants. In torch.nn's recurrent classes they show in a call such as
+// `torch.rnn_relu(x, hx, weights, bias, layers, dropout, training, bidirectional, batch_first)`.
+void add_traced_constants(std::string_view line, std::string_view class_name, Metadata& constants) {
+  const auto has = [&](std::string_view text) { return line.find(text) != std::string_view::npos; };
+  const bool is_plain = class_name.ends_with(".RNN") || class_name.ends_with(".RNNCell");
+  if (is_plain && (has("relu(") || has("tanh("))) {
+    constants.emplace("mode", has("relu(") ? R"("RNN_RELU")" : R"("RNN_TANH")");
+  }
+  if (has("torch.lstm(") || has("torch.gru(") || has("torch.rnn_")) {
+    // The call for a packed sequence has no batch_first, and so ends in only two flags.
+    constexpr int kLastFlags = 3;
+    const bool batch_first = line.ends_with(", True)");
+    line.remove_suffix(1);
+    int flags = 0;
+    for (; line.ends_with(", True") || line.ends_with(", False"); ++flags) {
+      line = line.substr(0, line.rfind(','));
+    }
+    if (flags == kLastFlags) {
+      constants.emplace("batch_first", batch_first ? "true" : "false");
+    }
+  }
+}
+
 // The lines that matter are `class LSTM(Module):` and `  batch_first : Final[bool] = True`.
 void add_constants(std::string_view code, const std::string& module, ScriptConstants& constants) {
   constexpr std::string_view kClass = "class ";
@@ -44,6 +67,8 @@ void add_constants(std::string_view code, const std::string& module, ScriptConst
       if (!json.empty()) {
         constants[class_name].emplace(line.substr(kIndent.size(), colon - kIndent.size()), json);
       }
+    } else if (class_name.starts_with("__torch__.torch.nn.modules.rnn.")) {
+      add_traced_constants(line, class_name, constants[class_name]);
     }
   }
 }
