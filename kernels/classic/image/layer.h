@@ -82,8 +82,11 @@ void run_borders(const Layer& layer, const Lattice& lattice) {
 LANEMATH_INLINE bool worth_a_lattice(const WindowTables& tables, size_t outputs) {
   constexpr size_t kFewestOutputs = 8;  // fewer leave most lanes of a band empty
   constexpr size_t kFewestTaps = 240;   // in all; taken one by one, they cost as much as the search
+  if (outputs < kFewestOutputs) {
+    return false;  // and with none at all, the tables may be null
+  }
   const size_t taps_each = tables.windows[tables.kernel_at != nullptr ? 1 : 0];
-  return outputs >= kFewestOutputs && outputs * taps_each >= kFewestTaps;
+  return outputs * taps_each >= kFewestTaps;
 }
 
 // The most outputs that are taken together without a search for a lattice among them.
