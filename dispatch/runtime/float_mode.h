@@ -57,8 +57,7 @@ class RoundToNearest {
 };
 
 // Rounds to nearest too, and takes denormal inputs and results as zero, for a state that would
-// otherwise decay into those slow numbers. Use it inside parallel work, not around it: OpenMP's new
-// threads would inherit the mode, and keep it in the host's parallel regions.
+// otherwise decay into those slow numbers.
 class FlushDenormals : ScopedFloatMode {
  public:
   FlushDenormals()

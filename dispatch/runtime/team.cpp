@@ -2,8 +2,6 @@
 
 #include <omp.h>
 
-#include <atomic>
-
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/shared_word.h"
 #include "dispatch/runtime/team_policy.h"
@@ -25,15 +23,12 @@ constexpr Duration kHiringPatience = 100ms;
 // Disbanding slows the whole rest of a call, so it takes more than one lost time slice.
 constexpr Duration kMostLoss = 5ms;
 
-// One caller at a time has the turn, and with it the policy and the workers. Any other works alone,
-// since the cores are taken.
-std::atomic<bool> turn_is_taken = false;
+// It goes with the workers' turn.
 constinit TeamPolicy policy;
 
 void start_afresh() {
   workers::forget();
   policy = {};
-  turn_is_taken = false;
 }
 
 const bool survives_fork = os::call_in_forked_child(start_afresh);
@@ -41,8 +36,7 @@ const bool survives_fork = os::call_in_forked_child(start_afresh);
 }  // namespace
 
 Team::Team(double microseconds) {
-  has_turn_ = microseconds >= 2 * kLeastShare && survives_fork && !turn_is_taken &&
-              !turn_is_taken.exchange(true);
+  has_turn_ = microseconds >= 2 * kLeastShare && survives_fork && workers::take_turn();
   if (!has_turn_) {
     return;
   }
@@ -62,7 +56,7 @@ Team::Team(double microseconds) {
 Team::~Team() {
   if (has_turn_) {
     policy.end_call(Clock::now(), most_members_);
-    turn_is_taken.store(false, std::memory_order_release);
+    workers::end_turn();
   }
 }
 

@@ -2,7 +2,8 @@
 // own waits spin for milliseconds, and its pool belongs to whichever thread opens a region. So a
 // thread of ours, the keeper, opens one region and sleeps in it. The workers stay in that region
 // and wait our way, and each caller takes the keeper's place as member 0. The host's pools are
-// never touched, and a forked child simply starts another keeper.
+// never touched, and a forked child simply starts another keeper. So does a caller that comes after
+// a long pause, since idle threads end: they must not keep a process alive that has no others.
 #include "dispatch/runtime/workers.h"
 
 #include <omp.h>
@@ -60,14 +61,16 @@ constexpr uint64_t kNever = UINT64_MAX;
 
 struct Pool {
   bool has_keeper = false;
-  SharedWord requested;  // the largest team that a caller has asked for
-  SharedWord answered;   // the request that `size` answers
+  std::atomic<bool> was_hired = false;  // since the keeper last looked
+  SharedWord requested;                 // the largest team that a caller has asked for
+  SharedWord answered;                  // the request that `size` answers
   std::size_t size = 0;
   uint32_t arrivals_so_far = 0;  // the caller's copy, which spares it a fetch
   alignas(kApart) SharedWord arrivals;
   alignas(kApart) std::atomic<uint64_t> disbands_at = kNever;  // or a count of arrivals
 };
 
+constinit std::atomic<bool> turn_is_taken = false;
 constinit Pool pool;
 constinit std::array<Seat, kMaxThreads> seats;
 
@@ -133,10 +136,25 @@ std::size_t threads_in_address_space() {
                               kMaxThreads);
 }
 
+// Returns true when a larger team is wanted, or false, holding the turn, when none has been lately.
+bool await_request_after(uint32_t request) {
+  constexpr Duration kLongPause = std::chrono::seconds(1);  // beside which a restart costs nothing
+  const auto is_new = [=](uint32_t size) { return size != request; };
+  for (;;) {
+    pool.requested.wait_until(is_new, Duration::zero(), kLongPause);
+    if (is_new(pool.requested.get())) {
+      return true;
+    }
+    if (!pool.was_hired.exchange(false) && workers::take_turn()) {
+      return false;
+    }
+  }
+}
+
 void keep_workers() {
   std::size_t present = 1;
   std::size_t most = threads_in_address_space();
-  for (;;) {
+  for (bool is_wanted = true; is_wanted;) {
     const uint32_t request = pool.requested.get();
     // libgomp ends the process if it cannot start a thread, so we try first.
     const std::size_t more = std::min<std::size_t>(request, most) - present;
@@ -149,12 +167,13 @@ void keep_workers() {
     } else {
       pool.size = present = omp_get_num_threads();
       pool.answered.set(request);
-      pool.requested.wait_until([&](uint32_t size) { return size != request; }, Duration::zero());
+      is_wanted = await_request_after(request);
       for (Seat& seat : seats_of_team(present)) {
         seat.state.set(kDismissed);
       }
     }
   }
+  workers::forget();
 }
 
 // Returns the size of the team: the caller, and the workers that are now present.
@@ -211,7 +230,12 @@ void Member::wait_or_disband() {
   }
 }
 
+bool workers::take_turn() { return !turn_is_taken && !turn_is_taken.exchange(true); }
+
+void workers::end_turn() { turn_is_taken.store(false, std::memory_order_release); }
+
 std::size_t workers::hire(std::size_t size, Duration patience) {
+  pool.was_hired.store(true, std::memory_order_relaxed);
   if (size > pool.requested.get()) {
     pool.requested.set(static_cast<uint32_t>(size));
     pool.has_keeper = pool.has_keeper || os::start_thread(keep_workers);
@@ -267,6 +291,7 @@ void workers::forget() {
     std::construct_at(&seat);
   }
   std::construct_at(&pool);
+  end_turn();
 }
 
 }  // namespace lanemath

@@ -1,4 +1,4 @@
-// The threads that join a caller in a team. Only one caller at a time may use them.
+// The threads that join a caller in a team.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,11 @@
 #include "dispatch/runtime/member.h"
 
 namespace lanemath::workers {
+
+// Only the caller that has the turn may use the workers. Any other works alone, since the cores are
+// taken.
+bool take_turn();
+void end_turn();
 
 // Starts the threads for a team of `size`, if they have not been started. Returns the size that
 // there are threads for, the caller included.
@@ -27,7 +32,7 @@ struct Outcome {
 // Runs a task on this thread and up to size - 1 workers, in this thread's floating-point mode.
 Outcome run(std::size_t size, Task task, Waits waits);
 
-// For the child of a fork, which has none of the threads.
+// Starts afresh, for the child of a fork, which has none of the threads.
 void forget();
 
 }  // namespace lanemath::workers

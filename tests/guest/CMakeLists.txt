@@ -16,7 +16,7 @@ set_tests_properties(guest.openblas PROPERTIES
 
 add_executable(bare_host bare_host.c)
 target_include_directories(bare_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
-target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(bare_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(bare_host lanemath)
 add_test(NAME guest.reload COMMAND bare_host $<TARGET_FILE:lanemath> reload)
 
@@ -58,6 +58,11 @@ add_test(NAME guest.older_openmp COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/older_op
 set_tests_properties(guest.older_openmp PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME guest.policy COMMAND bare_host $<TARGET_FILE:lanemath> policy)
+# LLVM's runtime never ends its threads.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_test(NAME guest.retirement COMMAND bare_host $<TARGET_FILE:lanemath> retirement)
+  set_tests_properties(guest.retirement PROPERTIES TIMEOUT 60)
+endif()
 add_test(NAME guest.inert COMMAND bare_host $<TARGET_FILE:lanemath> inert)
 add_test(NAME guest.no_openblas COMMAND bare_host $<TARGET_FILE:lanemath> product)
 foreach(name ulimit ulimit_large_stacks)

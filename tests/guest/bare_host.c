@@ -8,6 +8,7 @@
  *   bare_host LIBRARY level     prints the level and its extensions */
 #include <dlfcn.h>
 #include <lanemath/tensor.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +116,17 @@ static void check_policy(void* library) {
   expect(clock() - before < CLOCKS_PER_SEC / 100, "the idle threads to sleep");
 }
 
+/* The process ends with its last thread, so the library's have to end by themselves. */
+static void check_retirement(void* library) {
+  check_product(library, 800, 2);
+  for (int tenths = 0; tenths < 200 && status_of("Threads:") > 1; ++tenths) {
+    pause_for(100);
+  }
+  expect(status_of("Threads:") == 1, "the idle threads to end");
+  check_product(library, 800, 2);
+  pthread_exit(NULL);
+}
+
 /* As PyTorch's wheels do. The library's calls to OpenMP then go to this one, if it has them. */
 static void check_fork(const char* path) {
   const char* other = getenv("OTHER_OPENMP");
@@ -151,6 +163,8 @@ int main(int argc, char** argv) {
     }
   } else if (strcmp(scenario, "policy") == 0) {
     check_policy(load(path));
+  } else if (strcmp(scenario, "retirement") == 0) {
+    check_retirement(load(path));
   } else if (strcmp(scenario, "fork") == 0) {
     check_fork(path);
   } else {
