@@ -19,6 +19,9 @@ endfunction()
 if(LANEMATH_ARM)
   # GCC would hoist all of a tile's loads before it allots registers, and then spill the sums.
   lanemath_add_level(neon -march=armv8-a -mtune=generic $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+  # GCC 12 does not see there that a batch is never empty.
+  set_source_files_properties(classic/image/convolution.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 else()
   set(x86 -march=x86-64 -mtune=generic)
   lanemath_add_level(baseline ${x86})

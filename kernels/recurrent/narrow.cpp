@@ -3,6 +3,7 @@
 #include "kernels/loops/map.h"
 #include "kernels/recurrent/cells.h"
 #include "kernels/recurrent/rnn.h"
+#include "kernels/simd/factor.h"
 
 namespace lanemath {
 namespace {
@@ -64,7 +65,7 @@ LANEMATH_INLINE void multiply(const float* h, size_t units, const float* weights
   constexpr size_t kSpareRegisters = 4;
   constexpr size_t kEnd = count - first <= kRegisters - kSpareRegisters ? count : count / 2;
   for (size_t k = 0; k < units; ++k) {
-    const Floats factor = broadcast(h[k]);
+    const Factor<float> factor = load_factor(h + k);
     LANEMATH_UNROLL
     for (size_t i = first; i < kEnd; ++i) {
       sums[i] = mul_add(factor, load(weights + (k * count + i) * kLanes<float>), sums[i]);

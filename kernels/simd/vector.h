@@ -25,9 +25,9 @@
 
 // clang-format off
 #ifdef __aarch64__
-#define LANEMATH_BACK_END(header) <kernels/simd/arm/header>
+#define LANEMATH_BACK_END(header) <kernels/simd/arm/header>  // NOLINT(*-macro-parentheses)
 #else
-#define LANEMATH_BACK_END(header) <kernels/simd/x86/header>
+#define LANEMATH_BACK_END(header) <kernels/simd/x86/header>  // NOLINT(*-macro-parentheses)
 #endif
 // clang-format on
 
