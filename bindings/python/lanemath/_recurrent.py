@@ -78,8 +78,14 @@ class Recurrent:
         **arguments: object,
     ) -> _Model:
         """Like `load`, for a mapping of arrays or CPU torch tensors, which may be nested."""
-        borrowed = WeightSet.borrow(tensors_of(weights, cls._own_key), metadata_of(weights))
+        searched = cls._searched(weights) if prefix is None else weights
+        borrowed = WeightSet.borrow(tensors_of(searched, cls._own_key), metadata_of(weights))
         return cls.__new__(cls)._pack(borrowed, precision, prefix, arguments)
+
+    @staticmethod
+    def _searched(weights: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The part of a mapping in which to find the only model."""
+        return weights
 
     def __getstate__(self) -> State:
         weights = WeightSet(self._get_weights, self._handle)

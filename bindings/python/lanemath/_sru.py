@@ -1,5 +1,6 @@
 """Models trained with PyTorch's `sru.SRU`."""
 
+from collections.abc import Mapping
 from ctypes import c_char_p, c_int32, c_void_p, sizeof
 from dataclasses import dataclass
 from struct import Struct
@@ -42,6 +43,17 @@ class SRU(Recurrent):
 
     _get_weights = _native.sru_get_weights
     _own_key = SRU_KEY
+
+    @staticmethod
+    def _searched(weights: Mapping[str, Any]) -> Mapping[str, Any]:
+        """As in release 1.0, an SRU at the top is chosen over those in nested dictionaries."""
+        if not isinstance(weights, dict) or not any(SRU_KEY.search(str(key)) for key in weights):
+            return weights
+        return {
+            key: value
+            for key, value in weights.items()
+            if isinstance(key, str) and not isinstance(value, Mapping)
+        }
 
     def __call__(
         self,

@@ -144,6 +144,12 @@ def test_settings_beside_the_weights_are_ignored():
     assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
 
 
+def test_an_sru_at_the_top_wins_over_a_nested_copy():
+    copy = {name: 2 * np.asarray(value) for name, value in WEIGHTS.items()}
+    weights = WEIGHTS | {"ema": copy, 1: random(2), "1": random(2)}
+    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+
+
 @each(NOT_REAL)
 def test_another_cell_beside_an_sru_may_be_unreadable(form):
     weights = WEIGHTS | {"lstm.weight_ih_l0": form(random(8, 2))}
