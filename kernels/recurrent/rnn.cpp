@@ -62,10 +62,10 @@ template <size_t input_gates, size_t state_gates = input_gates, class Body>
 template <bool has_peepholes>
 void lstm(const GateStep& step) {
   constexpr size_t kPeepholes = 3;
-  const auto peep = [&](auto units, LstmGate gate, Floats c) {
+  const auto peep = [&](auto units, LstmGate gate, [[maybe_unused]] Floats c) {
     Floats sum = sum_of(units, gate);
     if constexpr (has_peepholes) {
-      const size_t peephole = min<size_t>(gate, kPeepholes - 1);
+      const auto peephole = min<size_t>(gate, kPeepholes - 1);
       const float* weights = step.peepholes + units.band * kPeepholes + peephole * units.band_width;
       sum = mul_add(units.at.load(weights), c, sum);
     }

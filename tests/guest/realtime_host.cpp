@@ -28,7 +28,7 @@
 #include "tests/guest/watched_heap.h"
 #include "tests/guest/watched_system.h"
 
-#define LOOKUP(name) reinterpret_cast<decltype(&name)>(dlsym(library, #name))
+#define LOOKUP(name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))
 
 using namespace lanemath::test;
 
