@@ -42,6 +42,12 @@ conda_environment() {
   echo "$request" >"$folder/request"
 }
 
+# Installs a Python for Arm, which qemu-aarch64 can run.
+arm_python=$cache/python-arm64/bin/python
+install_arm_python() {
+  conda_environment "$cache/python-arm64" --platform linux-aarch64 python=3.13 numpy pytest
+}
+
 # Puts Python, the linters and the .NET SDK first on PATH.
 use_conda_tools() {
   local tools=${LANEMATH_TOOLS:-$cache/tools}

@@ -6,7 +6,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(lanemath_check name script)
   cmake_parse_arguments(arg "" COMPLAINS "" ${ARGN})
   add_test(NAME structure.${name} COMMAND_EXPAND_LISTS COMMAND
-    Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
+    ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(structure.${name} PROPERTIES
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/declarations
     LABELS structure PASS_REGULAR_EXPRESSION "${arg_COMPLAINS}")

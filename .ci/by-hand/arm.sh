@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Cross-builds for 64-bit Arm and runs it under qemu, as a CPU with NEON alone, one with dotprod and
+# one with everything.
+source .ci/common.sh
+
+install_packages "${build_packages[@]}" ninja-build g++-aarch64-linux-gnu qemu-user llvm-19
+install_arm_python
+
+cmake -G Ninja -S . -B build/arm --toolchain cmake/toolchains/linux-arm64.cmake -DLANEMATH_WERROR=ON \
+  --log-level=WARNING
+cmake --build build/arm --parallel "$(nproc)" --target api_tests dispatch_tests bare_host CpuMathNative
+ctest --test-dir build/arm --output-on-failure --tests-regex 'structure\.(isolation\.neon$|exports)'
+python3 tools/estimate_arm.py build/arm
+
+export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH=bindings/python LANEMATH_LIBRARY=build/arm/liblanemath.so
+export arm_python recordings
+
+# expect_level LEVEL EXTENSION...
+expect_level() {
+  local level
+  level=$(qemu-aarch64 build/arm/tests/guest/bare_host build/arm/liblanemath.so level)
+  echo "gets $level"
+  [[ $level == "$*" ]] || { echo "It should get $*" && return 1; }
+}
+
+# catch PROGRAM [TESTS]
+catch() { qemu-aarch64 "build/arm/tests/$1" "${@:2}"; }
+
+# replay SCRIPT [ARGUMENTS...]
+replay() {
+  if [[ -d $recordings ]]; then
+    qemu-aarch64 "$arm_python" "$recordings/$1" "${@:2}"
+  else
+    echo "Skipped $1: there is no $recordings"
+  fi
+}
+export -f expect_level catch replay
+
+# The oldest CPU runs everything, so that an instruction it lacks cannot hide. Extensions change only
+# the products of layers, so the others run the tests of those. ChkAvx was recorded with AVX.
+quick='~[long]~[huge]'
+layers="[linear]$quick,[recurrent]$quick,[rnn]$quick,[sru]$quick,[same_bits]"
+# shellcheck disable=SC2016
+xargs --delimiter='\n' --max-args=1 --max-procs="$(nproc)" bash -euo pipefail -c \
+  'read -ra job <<<"$0"; QEMU_CPU=${job[0]} "${job[@]:1}" 2>&1 | sed "/^=*$/d; s/^/${job[0]}: /"' <<JOBS
+cortex-a53 expect_level neon
+neoverse-n1 expect_level neon dotprod
+max,pauth=off expect_level neon dotprod bf16
+cortex-a53 catch api_tests $quick
+cortex-a53 catch dispatch_tests
+neoverse-n1 catch api_tests $layers
+max,pauth=off catch api_tests $layers
+cortex-a53 replay run build/arm/liblanemath.so --only ^(?!ChkAvx)
+cortex-a53 replay run_models
+neoverse-n1 replay run_models
+max,pauth=off replay run_models
+JOBS
