@@ -30,6 +30,9 @@ endif()
 # A project that includes this one may have no build type, and should still get fast kernels.
 add_compile_options($<$<CONFIG:>:-O3>)
 include_directories(${PROJECT_SOURCE_DIR})
+if(WIN32)
+  include(cmake/windows.cmake)
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(dispatch)

@@ -53,10 +53,26 @@ use_conda_tools() {
   local tools=${LANEMATH_TOOLS:-$cache/tools}
   conda_environment "$tools" python=3.12 pip numpy pytest scikit-build-core ruff=0.16 mypy=1.20 dotnet-sdk=8
   export PATH=$tools/bin:$tools/lib/dotnet:$PATH DOTNET_ROOT=$tools/lib/dotnet
+  export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 }
 
 # Fills $peers with the frameworks that Lanemath is compared with.
 peers=$cache/peers
 install_peers() {
   conda_environment "$peers" python=3.12 numpy pytest pytorch-cpu onnxruntime onnx onednn safetensors
+}
+
+# Each of these installs a compiler for one of cmake/toolchains/, and sets $compiler to it.
+
+# use_conda_compiler PROCESSOR CONDA_SUFFIX: for Linux with an old glibc.
+use_conda_compiler() {
+  local folder=$cache/manylinux-$1
+  conda_environment "$folder" "gxx_linux-$2=13" "sysroot_linux-$2=2.17" cpu_features
+  export PATH=$PATH:$folder/bin
+  compiler=$1-conda-linux-gnu-g++
+}
+
+use_mingw() {
+  install_packages g++-mingw-w64-x86-64-posix
+  compiler=x86_64-w64-mingw32-g++-posix
 }

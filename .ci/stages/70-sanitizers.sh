@@ -5,7 +5,7 @@ source .ci/common.sh
 
 install_packages "${build_packages[@]}" ninja-build clang libomp-dev libclang-rt-dev libopenblas0-openmp
 
-build=build-sanitizers
+build='build-sanitizers'
 flags='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all'
 # The C programs need the sanitizers' C++ parts, for the library's sake.
 CC=clang CXX=clang++ CFLAGS=$flags CXXFLAGS=$flags LDFLAGS='-fsanitize-link-c++-runtime -lstdc++' \

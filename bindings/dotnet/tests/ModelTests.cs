@@ -125,7 +125,21 @@ internal static class ModelTests
         Throws<ObjectDisposedException>("", () => checkpoint.GetNames());
         Throws<ObjectDisposedException>("", () => SruModel.Load(checkpoint));
         Throws<ObjectDisposedException>("", () => layer.Run([], []));
-        Equal(0, OpenModelFiles());
+        Equal(false, ModelFileIsOpen());
+    }
+
+    public static void AnyPathOpens()
+    {
+        DirectoryInfo top = Directory.CreateTempSubdirectory("modèle 模型 ");
+        // Longer than the 260 characters of Windows's old limit.
+        string folder = Directory.CreateDirectory(Path.Combine(top.FullName, new string('a', 150), new string('b', 150))).FullName;
+        string path = Path.Combine(folder, "🙂.safetensors");
+        File.Copy(ModelPath, path);
+        using (var model = SruModel.Load(path))
+        {
+            Equal(128, model.OutputSize);
+        }
+        top.Delete(recursive: true);
     }
 
     public static void AForgottenCheckpointIsClosed()
@@ -133,13 +147,13 @@ internal static class ModelTests
         Action forget = () =>
         {
             var checkpoint = Checkpoint.Open(ModelPath);
-            Equal(1, OpenModelFiles());
+            Equal(true, ModelFileIsOpen());
             GC.KeepAlive(checkpoint);
         };
         forget();
         GC.Collect();
         GC.WaitForPendingFinalizers();
-        Equal(0, OpenModelFiles());
+        Equal(false, ModelFileIsOpen());
     }
 
     public static void DisposalSparesTheCallsInProgress()
@@ -167,6 +181,20 @@ internal static class ModelTests
         return outputs;
     }
 
-    private static int OpenModelFiles() =>
-        new DirectoryInfo("/proc/self/fd").GetFiles().Count(file => Path.GetFileName(file.LinkTarget) == ModelPath);
+    private static bool ModelFileIsOpen()
+    {
+        if (OperatingSystem.IsLinux())
+        {
+            return new DirectoryInfo("/proc/self/fd").GetFiles().Any(file => Path.GetFileName(file.LinkTarget) == ModelPath);
+        }
+        try
+        {
+            File.Open(ModelPath, FileMode.Open, FileAccess.Read, FileShare.None).Dispose();
+            return false;
+        }
+        catch (IOException)
+        {
+            return true;
+        }
+    }
 }

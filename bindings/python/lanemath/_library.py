@@ -2,17 +2,19 @@
 
 import ctypes
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
-PATH = os.environ.get("LANEMATH_LIBRARY") or str(Path(__file__).with_name("liblanemath.so"))
+NAME = "lanemath.dll" if sys.platform == "win32" else "liblanemath.so"
+PATH = os.environ.get("LANEMATH_LIBRARY") or str(Path(__file__).with_name(NAME))
 
 try:
     library = ctypes.CDLL(PATH)
 except OSError as error:
     raise ImportError(
-        f"{error}. Lanemath needs the C++ and OpenMP runtimes (Debian's libstdc++6 and libgomp1), "
-        "and its own library: install the package with pip, or set LANEMATH_LIBRARY."
+        f"{error}. Lanemath needs its own library: install the package with pip, or set "
+        "LANEMATH_LIBRARY. One built from source needs Debian's libstdc++6 and libgomp1 too."
     ) from error
 
 

@@ -1,6 +1,7 @@
 """Checkpoints: sets of named tensors, from a file, from its bytes or from arrays."""
 
 import bisect
+import errno
 import io
 import json
 import os
@@ -132,6 +133,8 @@ class WeightSet:
                 return cls._from_bytes(contents)
         else:
             path = Path(checkpoint)
+            if path.is_dir():  # which Windows would call a lack of permission
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
             # Opening a pipe would wait for a writer. The library refuses one.
             if not path.is_fifo() and not path.is_char_device():
                 with path.open("rb") as file:

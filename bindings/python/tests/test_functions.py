@@ -65,8 +65,9 @@ def test_dot_of_layouts_that_have_left_the_caches():
 def test_dot_refusals():
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(4, 5\)"):
         dot(random(2, 3), random(4, 5))
-    with pytest.raises(TypeError, match="float128"):
-        dot(X.astype(np.longdouble), X)
+    if hasattr(np, "float128"):  # which Windows lacks
+        with pytest.raises(TypeError, match="float128"):
+            dot(X.astype(np.longdouble), X)
     with pytest.raises(TypeError, match=r"float32.*float16"):
         dot(X.astype(np.float16), X.astype(np.float16), out=X.copy())
 

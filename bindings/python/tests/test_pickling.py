@@ -114,6 +114,8 @@ def test_no_float_copy_is_kept(name, weights, tmp_path):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_worker_processes(method, monkeypatch):
+    if method not in multiprocessing.get_all_start_methods():
+        pytest.skip(f"this system has no {method}")
     monkeypatch.setenv("LANEMATH_ISA", "baseline")  # a spawned worker packs for another level
     things = [*one_of_each(), Linear(random(100_000, 5))]  # the last is worth threads
     want = [use(copy.deepcopy(thing)) for thing in things]

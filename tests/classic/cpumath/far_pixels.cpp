@@ -11,7 +11,7 @@ using namespace lanemath::test;
 TEST_CASE("ZeroMatrixItemsCore reaches elements past 2^31", "[sparse][huge]") {
   const auto matrix = huge_zeros(std::size_t{3} << 30);
   for (const int index : {INT_MAX, INT_MAX - 1, INT_MAX - 2}) {
-    float& element = matrix[index / 3 * 4L + index % 3];
+    float& element = matrix[std::size_t{4} * (index / 3) + index % 3];
     element = 1;
     ZeroMatrixItemsCore(matrix.get(), 0, 3, 4, &index, 1);
     CHECK(element == 0);
@@ -22,7 +22,7 @@ TEST_CASE("a base and an offset may add up to more than 2^31", "[convolution][po
   // A band, a batch and a loose output.
   const auto [rows, step] = GENERATE(std::pair{300, 1}, std::pair{300, 20}, std::pair{1, 1});
   constexpr int kFar = 1 << 30;
-  constexpr std::ptrdiff_t kFirst = 2L * kFar;
+  constexpr std::ptrdiff_t kFirst = std::ptrdiff_t{2} * kFar;
   const auto image = huge_zeros(kFirst + 8192);
   const auto gradient = huge_zeros(kFirst + 8192);
   const std::vector<int> kernel_at(rows, 0);
