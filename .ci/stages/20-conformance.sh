@@ -2,7 +2,6 @@
 # Replays the calls and models recorded from the original libraries, if they are beside the tree.
 source .ci/common.sh
 
-recordings=${LANEMATH_RECORDINGS:-../shared/conformance}
 [[ -d $recordings ]] || skip "there is no $recordings"
 use_conda_tools
 export PYTHONPATH=bindings/python LANEMATH_LIBRARY=build/liblanemath.so PYTHONDONTWRITEBYTECODE=1

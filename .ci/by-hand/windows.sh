@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Runs the C++ tests, the archive and the wheel for Windows under Wine. Run package.sh first.
+source .ci/packages.sh
+
+install_packages wine wine64
+use_mingw
+python=$cache/python-windows
+conda_environment "$python" --platform win-64 python=3.11 numpy pip pytest
+# Packages that serve every platform were put where Linux would look for them.
+cp --recursive --update "$python"/lib/python3.11/site-packages "$python/Lib"
+
+export WINEPREFIX=$cache/wine WINEDEBUG=-all
+mkdir -p "$WINEPREFIX"
+# Wine's services would otherwise start with each test, and hold its output open.
+wineserver --persistent
+trap 'wineserver --kill; rm -rf "$scratch"' EXIT
+wine winecfg -v win10 &>/dev/null
+
+echo "--- The C++ tests"
+cmake -B build-windows-x64 -DBUILD_TESTING=ON --log-level=WARNING
+cmake --build build-windows-x64 --parallel "$(nproc)"
+ctest --test-dir build-windows-x64 --output-on-failure --parallel "$(nproc)"
+
+echo "--- The archive"
+build_against_archive windows-x64
+WINEPATH=$scratch/archive/bin expect_sum wine c/run_model.exe
+
+echo "--- The wheel"
+cd "$scratch"
+export WINEPATH=$python/Library/bin WINEDLLOVERRIDES=ucrtbase=n,b PYTHONPATH=Z:$scratch/wheel
+# Python cannot start under Wine unless its three streams are pipes or a terminal.
+windows_python() { true | wine "$python/python.exe" "$@" 2>&1 | cat; }
+windows_python -m pip install --quiet --no-deps --no-index --target wheel "$dist"/*win_amd64.whl
+expect_sum windows_python "$root/tests/packaging/archive/run_model.py"
+windows_python -m pytest --quiet -p no:cacheprovider "$root/bindings/python/tests"
+if [[ -d $recordings ]]; then
+  windows_python "$recordings/run_models"
+else
+  echo "Skipped run_models: there is no $recordings"
+fi
