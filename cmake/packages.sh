@@ -64,10 +64,13 @@ install_peers() {
 
 # Each of these installs a compiler for one of cmake/toolchains/, and sets $compiler to it.
 
-# use_conda_compiler PROCESSOR CONDA_SUFFIX: for Linux with an old glibc.
+# use_conda_compiler PROCESSOR: for Linux with an old glibc.
 use_conda_compiler() {
   local folder=$cache/manylinux-$1
-  conda_environment "$folder" "gxx_linux-$2=13" "sysroot_linux-$2=2.17" cpu_features
+  case $1 in
+    x86_64) conda_environment "$folder" gxx_linux-64=13 sysroot_linux-64=2.17 cpu_features ;;
+    aarch64) conda_environment "$folder" gxx_linux-aarch64=14 sysroot_linux-aarch64=2.17 ;;
+  esac
   export PATH=$PATH:$folder/bin
   compiler=$1-conda-linux-gnu-g++
 }

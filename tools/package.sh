@@ -8,7 +8,8 @@ source cmake/packages.sh
 # A platform is a file in cmake/toolchains/ and a row here: its name in .NET and on wheels, and the
 # function that installs its compiler and sets $compiler.
 declare -A platforms=(
-  [linux-x64]="linux-x64 manylinux_2_17_x86_64 use_conda_compiler x86_64 64"
+  [linux-x64]="linux-x64 manylinux_2_17_x86_64 use_conda_compiler x86_64"
+  [linux-arm64]="linux-arm64 manylinux_2_17_aarch64 use_conda_compiler aarch64"
   [windows-x64]="win-x64 win_amd64 use_mingw"
 )
 
@@ -23,6 +24,14 @@ build() {
     --no-warn-unused-cli -DBUILD_TESTING=OFF -DCMAKE_INSTALL_LIBDIR=lib
   cmake --build "build-$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
   cmake --install "build-$1" --prefix "$2" --strip >/dev/null
+}
+
+# conda_package_of FILE: for a file of the compiler's environment.
+conda_package_of() {
+  local environment path
+  environment=$(realpath "$("$compiler" -print-sysroot)/../..")
+  path=$(realpath --relative-to="$environment" "$1")
+  basename "$(grep --files-with-matches -F "\"$path\"" "$environment"/conda-meta/*.json)" .json
 }
 
 # Each finish_SYSTEM TREE FOLDER completes an installed tree, and fills the folder with what a
@@ -44,7 +53,7 @@ finish_linux() {
   cp --dereference "$lib/liblanemath.so" "$lib/$openmp" "$2"
 
   local release
-  release=$(basename "$("$compiler" -print-sysroot)"/../../conda-meta/libgomp-*.json .json)
+  release=$(conda_package_of "$("$compiler" -print-file-name=libgomp.so.1)")
   printf '%s\n\n' "$openmp is GCC's libgomp: conda-forge's build $release, stripped and renamed." \
     "Its source is at https://gcc.gnu.org/releases.html. Its licence follows, and" \
     "THIRD_PARTY_NOTICES.md has the GCC Runtime Library Exception to it." |
@@ -97,7 +106,7 @@ rm -rf "$dist"
 mkdir -p "$dist"
 (($#)) || set -- "${!platforms[@]}"
 for platform; do
-  package "$platform"
+  (package "$platform")  # each with only its own compiler on PATH
 done
 
 python -c 'import sys, scikit_build_core.build as build; build.build_sdist(sys.argv[1])' "$dist"

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Makes the packages, checks what is in them, and runs a model with each one for x86-64 Linux, on
-# this machine's glibc and on 2.17.
+# Makes the packages, checks what is in them, and runs a model with each one for Linux, on
+# this machine's glibc and on 2.17. Those for Arm run under qemu.
 source .ci/packages.sh
 
 install_packages dataset-fashion-mnist unzip
 ./run package
 use_conda_tools
-use_conda_compiler x86_64 64
+use_conda_compiler x86_64
 conda_environment "$cache/old-python" python=3.10 numpy=1.24 auditwheel
 
 echo "--- The binaries are stripped, name no folder of this machine, and have their notices"
@@ -55,3 +55,16 @@ PYTHONPATH=source expect_sum python "$root/tests/packaging/archive/run_model.py"
 
 echo "--- The NuGet package"
 bash bindings/dotnet/tests/package.sh "$dist"/*.nupkg /usr/share/datasets/fashion-mnist
+
+echo "--- The archive and the wheel for Arm"
+install_packages qemu-user libc6-arm64-cross
+install_arm_python
+use_conda_compiler aarch64
+rm -rf "${scratch:?}"/{archive,c}
+build_against_archive linux-arm64
+expect_sum qemu-aarch64 -L "$("$compiler" -print-sysroot)" c/run_model
+wheel=$(echo "$dist"/*manylinux*aarch64.whl)
+unzip -q "$wheel" -d "$scratch/arm-wheel"
+PYTHONPATH=arm-wheel expect_sum \
+  qemu-aarch64 -L /usr/aarch64-linux-gnu "$arm_python" "$root/tests/packaging/archive/run_model.py"
+unzip -p "$dist"/*.nupkg runtimes/linux-arm64/native/liblanemath.so | cmp - "$scratch/arm-wheel/lanemath/liblanemath.so"
