@@ -140,6 +140,10 @@ inline constexpr size_t kLeastRowsToPrefetch = 4;
 template <class Format, size_t rows, size_t strips, bool is_narrow = false,
           class T = typename Format::Word>
 void multiply_tile(const Product<T>& p, size_t row, size_t column, Upcoming<T> upcoming) {
+  // GCC would load b again for each part and each of a few rows, and low tiles wait for their
+  // loads. So b is pinned to registers: as it was loaded, if there is room beside a few
+  // temporaries.
+  constexpr bool kKeepsWords = Format::kParts > 1 && rows == 1 && 2 * strips + 3 <= kRegisters;
   RowCursor<T, rows> a(p.a, row);
   const T* b = p.b.data + column / kLanes<T> * p.b.stride;
 
@@ -149,15 +153,21 @@ void multiply_tile(const Product<T>& p, size_t row, size_t column, Upcoming<T> u
       prefetch_to_l2(upcoming.data);
       upcoming.data += upcoming.step;
     }
+    Vec<T> words[strips];
     LANEMATH_UNROLL
     for (size_t part = 0; part < Format::kParts; ++part) {
       Vec<T> operands[strips];
       LANEMATH_UNROLL
       for (size_t s = 0; s < strips; ++s) {
-        operands[s] =
-            Format::unpack(is_narrow ? load_first(b, p.columns) : load(b + s * p.b.stride), part);
+        if (part == 0 || !kKeepsWords) {
+          words[s] = is_narrow ? load_first(b, p.columns) : load(b + s * p.b.stride);
+        }
+        if constexpr (kKeepsWords) {
+          pin_to_register(words[s]);
+        }
+        operands[s] = Format::unpack(words[s], part);
         if constexpr (rows > 1) {
-          pin_to_register(operands[s]);  // GCC would otherwise load it again for each of a few rows
+          pin_to_register(operands[s]);
         }
       }
       LANEMATH_UNROLL
