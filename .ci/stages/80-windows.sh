@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the C++ tests, the archive and the wheel for Windows under Wine. Run package.sh first.
+# Runs the C++ tests, the archive and the wheel for Windows under Wine. It follows the package stage.
 source .ci/packages.sh
 
 install_packages wine wine64

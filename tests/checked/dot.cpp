@@ -210,7 +210,7 @@ TEST_CASE("dot scales a tensor in place, even by one of its own elements", "[dot
 TEST_CASE("dot reaches elements more than 2^31 apart", "[dot][huge]") {
   constexpr int64_t kFar = (int64_t{1} << 31) + 5;
   constexpr int64_t kSide = 2;
-  const auto memory = huge_zeros(3 * (kFar + kSide));
+  const auto memory = far_rows(4, kFar);
   const Shape shape{kSide, kSide};
   for (const Shape& strides : {Shape{kFar, 1}, Shape{1, kFar}, Shape{-kFar, 1}}) {
     std::array<lanemath_tensor, 3> views{};

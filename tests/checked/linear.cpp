@@ -155,7 +155,8 @@ TEST_CASE("with few outputs, every level with FMA adds in one order", "[linear]"
       float& sum =
           sums[(k < 16 * 20 ? k : k + 16 - 5) % 16];  // the last terms take the last places
       const volatile float product = row[k] * weight[k];
-      sum = has_fma ? std::fma(row[k], weight[k], sum) : product + sum;
+      const double exact = double{row[k]} * weight[k];  // MinGW's std::fma rounds wrongly
+      sum = has_fma ? static_cast<float>(exact + sum) : product + sum;
     }
     for (int half = 8; half > 0; half /= 2) {
       std::transform(&sums[0], &sums[half], &sums[half], &sums[0], std::plus());

@@ -126,7 +126,7 @@ TEST_CASE("an empty tensor needs no data, and a scalar no shape", "[softmax][vie
 
 TEST_CASE("softmax reaches offsets past 2^31 elements", "[softmax][view][huge]") {
   constexpr int64_t kFar = (int64_t{1} << 31) + 5;
-  const auto memory = huge_zeros(4 * kFar);
+  const auto memory = far_rows(4, kFar);
   float* last_row = memory.get() + 3 * kFar;
   const Shape strides{-kFar, 1};
   for (const int64_t width : {8, 1000}) {

@@ -79,8 +79,9 @@ static void loading_starts_no_thread(void) {
 }
 
 static void unloading_is_safe(void) {
-  on_a_thread(fail_and_unload);
+  CHECK(_putenv("LANEMATH_THREAD_POLICY=fixed") == 0); /* for calls so far apart */
   const int before = thread_count();
+  on_a_thread(fail_and_unload);
   for (int round = 0; round < 10; ++round) {
     HMODULE library = load("lanemath.dll");
     CHECK(FIND(library, lanemath_set_num_threads)(3) == LANEMATH_OK);
@@ -89,8 +90,13 @@ static void unloading_is_safe(void) {
     Sleep(20); /* for idle threads to run into whatever is gone */
     on_a_thread(fail_and_unload);
   }
-  /* Threads were used, and did not pile up. */
-  CHECK(thread_count() > before && thread_count() <= before + 4);
+  /* Threads were used, did not pile up, and end when they are idle. */
+  CHECK(thread_count() >= before + 3 && thread_count() <= before + 4);
+  for (int wait = 0; wait < 100 && thread_count() > before; ++wait) {
+    Sleep(100);
+  }
+  CHECK(thread_count() == before);
+  multiply(load("lanemath.dll"));
 }
 
 static void the_affinity_mask_limits_the_threads(void) {
