@@ -14,13 +14,14 @@ check() {
 }
 export -f check
 
-# The longest tests take half of the time, so only one CPU runs them.
+# The longest tests take half of the time, so only one CPU runs them. The last three get Nehalem's
+# code, and have all of its instructions, so only the choice of level can go wrong there.
 # shellcheck disable=SC2016
 xargs --max-args=3 --max-procs="$(nproc)" bash -euo pipefail -c 'check "$0" "$1" "$2"' <<CPUS
 Haswell avx2 ~[huge]
 qemu64 baseline ~[huge]~[long]
 Nehalem sse4 ~[huge]~[long]
-SandyBridge sse4 ~[huge]~[long]
-Haswell,-xsave sse4 ~[huge]~[long]
-Haswell,-fma sse4 ~[huge]~[long]
+SandyBridge sse4 [cpu],[core],[activation]~[long]~[huge]
+Haswell,-xsave sse4 [cpu],[core],[activation]~[long]~[huge]
+Haswell,-fma sse4 [cpu],[core],[activation]~[long]~[huge]
 CPUS
