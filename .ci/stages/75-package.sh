@@ -48,9 +48,10 @@ PYTHONPATH=wheel expect_sum on_old_glibc "${run_model[@]}"
 (cd "$scratch" && PYTHONPATH=wheel pytest --quiet -p no:cacheprovider "$root/bindings/python/tests")
 
 echo "--- The source distribution"
+# With the python stage's folders and locale, ccache has the library already.
 TMPDIR=$scratch CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=LANEMATH_WERROR=ON \
-  pip install --quiet --no-build-isolation --no-deps --no-index --no-cache-dir --target "$scratch/source" \
-  "$dist"/lanemath-*.[0-9].tar.gz
+  env -u LC_ALL pip install --quiet --no-build-isolation --no-deps --no-index --no-cache-dir \
+  --target "$scratch/source" "$dist"/lanemath-*.[0-9].tar.gz
 PYTHONPATH=source expect_sum python "$root/tests/packaging/archive/run_model.py"
 
 echo "--- The NuGet package"
