@@ -223,7 +223,7 @@ void run_on_threads(const ClassicSru& call) {
   Team team(product_microseconds(call.steps * call.batch, call.inputs, 3 * call.units));
   const Plan plan = make_plan(call, team.size());
   const size_t bytes_each = Arena::measure([&](Arena& arena) { Worker(call, plan, arena); });
-  const Buffer<std::byte> memory(bytes_each * plan.threads);
+  const CallBuffer<std::byte> memory(bytes_each * plan.threads);
 
   team.run(plan.threads, [&](Member member) {
     const FlushDenormals flushing;

@@ -77,8 +77,8 @@ void run_linear(const PackedMatrix& matrix, Activation activation, const LinearC
   threads = std::min(threads, split_by_row ? rows : divide_up(outputs, kLineFloats));
 
   const size_t words = words_each(matrix, rows);
-  const auto heap =
-      has_workspace || words <= kStackWords ? Buffer<float>() : Buffer<float>(threads * words);
+  const auto heap = has_workspace || words <= kStackWords ? CallBuffer<float>()
+                                                          : CallBuffer<float>(threads * words);
   float* memory =
       has_workspace ? Arena(call.workspace.data()).take<float>(threads * words) : heap.data();
 

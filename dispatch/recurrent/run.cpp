@@ -144,7 +144,7 @@ void run_model(const RecurrentModel& model, const RecurrentCall& call,
   Layout layout = layout_for(team.size());
 
   if (workspace.data() == nullptr) {
-    const Buffer<std::byte> memory(layout.bytes());
+    const CallBuffer<std::byte> memory(layout.bytes());
     run_split(model, call, layout, team, memory.data());
     return;
   }

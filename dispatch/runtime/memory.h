@@ -6,6 +6,7 @@
 #include <memory>
 #include <new>
 
+#include "dispatch/os/os.h"
 #include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
@@ -18,22 +19,29 @@ inline std::byte* align_to_cache_line(void* memory) {
   return static_cast<std::byte*>(memory) + (round_up(address, kCacheLine) - address);
 }
 
+inline std::unique_ptr<std::byte[]> allocate_bytes(std::size_t bytes) {
+  return std::make_unique_for_overwrite<std::byte[]>(bytes);
+}
+
 // Uninitialised elements that start on a cache line.
-template <class T>
+template <class T, auto allocate = allocate_bytes>
 class Buffer {
  public:
   Buffer() = default;
 
   // Aligned by hand, because glibc's aligned allocation is several times slower than its plain one.
   explicit Buffer(std::size_t count)
-      : bytes_(std::make_unique_for_overwrite<std::byte[]>(
-            checked_product("a buffer", count, sizeof(T)) + kCacheLine)) {}
+      : bytes_(allocate(checked_product("a buffer", count, sizeof(T)) + kCacheLine)) {}
 
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(align_to_cache_line(bytes_.get())); }
 
  private:
-  std::unique_ptr<std::byte[]> bytes_;
+  decltype(allocate(0)) bytes_;
 };
+
+// One that lasts only as long as a call.
+template <class T>
+using CallBuffer = Buffer<T, os::borrow_memory>;
 
 // Cuts one block into arrays that each start on a cache line. Without a block it only measures,
 // so the code that lays a workspace out is also the code that sizes it.

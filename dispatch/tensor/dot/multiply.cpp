@@ -85,7 +85,7 @@ void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch) {
   const std::size_t bytes =
       Arena::measure([&](Arena& arena) { const Multiplier<T> measured(plan, shape, arena); });
   const auto workspace =
-      bytes > Arena().size() ? Buffer<std::byte>(threads * bytes) : Buffer<std::byte>();
+      bytes > Arena().size() ? CallBuffer<std::byte>(threads * bytes) : CallBuffer<std::byte>();
   team.run(threads, [&](Member member) {
     void* memory = workspace.data() == nullptr ? nullptr : workspace.data() + member.index * bytes;
     const std::size_t shares = fixed_shares > 0 ? fixed_shares : member.count;
