@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "dispatch/layers/deep_product.h"
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/grids.h"
@@ -61,8 +62,9 @@ size_t leftover_columns(const ClassicSru& call, size_t columns) {
   const size_t lanes = kernels<GemmKernels<float>>.lanes;
   const size_t left = columns % lanes;
   const bool is_cheaper = left * (divide_up(call.inputs, lanes) + kSumAcrossCost) < call.inputs;
+  const bool is_accurate = call.inputs <= kMostInputsInOneSum * lanes;  // a lane has one sum
   // The two ways round differently, so the choice must not depend on how threads cut the batch.
-  return is_cheaper && call.batch < kLeastSequencesEach ? left : 0;
+  return is_cheaper && is_accurate && call.batch < kLeastSequencesEach ? left : 0;
 }
 
 Plan make_plan(const ClassicSru& call, size_t threads) {
@@ -157,7 +159,18 @@ class Worker {
     const Rows<float> by_unit{is_narrow() ? products_ : terms_[term], plan_.column_stride};
     const size_t in_strips = chunk.columns() - chunk.leftovers;
     const Strips<float> x{inputs_, gemm.lanes, plan_.column_stride};
-    gemm.multiply({block.size(), in_strips, call_.inputs, {w.data, w.stride, 1}, x, {}, by_unit});
+    const Product<float> product{.rows = block.size(),
+                                 .columns = in_strips,
+                                 .depth = call_.inputs,
+                                 .a = {w.data, w.stride, 1},
+                                 .b = x,
+                                 .addend = {},
+                                 .c = by_unit};
+    if (call_.inputs > kMostInputsInOneSum) {
+      multiply_deep(kernels<PrecisionKernels>.f32, product);
+    } else {
+      gemm.multiply(product);
+    }
     gemm.multiply_rows({block.size(),
                         chunk.leftovers,
                         call_.inputs,

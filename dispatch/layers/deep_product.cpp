@@ -4,6 +4,7 @@
 #include <array>
 
 #include "dispatch/runtime/memory.h"
+#include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
@@ -40,7 +41,7 @@ void multiply_deep(const PrecisionFormat& format, const Product<float>& product)
         p.rows = rows.size();
         p.columns = columns.size();
         p.a.data += rows.begin * p.a.outer;
-        p.b.data += columns.begin / p.b.step * p.b.stride;
+        p.b.data += columns.begin / kernels<GemmKernels<float>>.lanes * p.b.stride;
         p.addend = {};
         p.c = {tile.data(), kColumns};
         multiply_stretch(format, p, stretch);

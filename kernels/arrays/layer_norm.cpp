@@ -1,5 +1,6 @@
 #include "kernels/arrays/layer_norm.h"
 
+#include "kernels/loops/fold.h"
 #include "kernels/loops/map.h"
 #include "kernels/simd/across.h"
 
@@ -14,12 +15,12 @@ constexpr size_t kPlaces = 16;
 
 // step(sum, at) adds the terms at `at` to a vector of places.
 template <class Step>
-LANEMATH_INLINE float sum_in_fixed_order(size_t n, Step step) {
+LANEMATH_INLINE float sum_block(size_t begin, size_t end, Step step) {
   constexpr size_t kVectors = kPlaces / kLanes<float>;
   static_assert(kVectors > 0);
   Floats sums[kVectors] = {};
-  size_t i = 0;
-  for (; i + kPlaces <= n; i += kPlaces) {
+  size_t i = begin;
+  for (; i + kPlaces <= end; i += kPlaces) {
     LANEMATH_UNROLL
     for (size_t k = 0; k < kVectors; ++k) {
       sums[k] = step(sums[k], Whole<float>{i + k * kLanes<float>});
@@ -27,10 +28,10 @@ LANEMATH_INLINE float sum_in_fixed_order(size_t n, Step step) {
   }
   LANEMATH_UNROLL
   for (size_t k = 0; k < kVectors; ++k, i += kLanes<float>) {
-    if (i + kLanes<float> <= n) {
+    if (i + kLanes<float> <= end) {
       sums[k] = step(sums[k], Whole<float>{i});
-    } else if (i < n) {
-      sums[k] = step(sums[k], Part<float>{i, n - i});
+    } else if (i < end) {
+      sums[k] = step(sums[k], Part<float>{i, end - i});
     }
   }
   LANEMATH_UNROLL
@@ -41,6 +42,13 @@ LANEMATH_INLINE float sum_in_fixed_order(size_t n, Step step) {
     }
   }
   return sum_lanes(sums[0]);
+}
+
+template <class Step>
+LANEMATH_INLINE float sum_in_fixed_order(size_t n, Step step) {
+  return fold_in_blocks(n, kLongestChain * kPlaces, kAdd, [=](size_t begin, size_t count) {
+    return sum_block(begin, begin + count, step);
+  });
 }
 
 [[gnu::flatten]] void layer_norm(const float* x, const float* weight, const float* bias, float* y,

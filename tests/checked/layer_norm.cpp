@@ -61,6 +61,26 @@ TEST_CASE("lanemath_layer_norm normalizes each row, also in place", "[layer_norm
   }
 }
 
+TEST_CASE("lanemath_layer_norm stays accurate on rows of a million", "[layer_norm]") {
+  constexpr int64_t kWidth = 1000003;
+  std::vector<float> x(kWidth);
+  for (std::size_t i = 0; i < x.size(); i += 2) {
+    x[i] = 0.1F;
+  }
+  const auto want = exact_layer_norm(x, kWidth, nullptr, nullptr, 0);
+  must_succeed(lanemath_layer_norm(1, kWidth, x.data(), nullptr, nullptr, 0, x.data()));
+  require_close(x, want, {0, 1e-5});
+}
+
+TEST_CASE("lanemath_layer_norm keeps the digits of values beside an outlier", "[layer_norm]") {
+  constexpr int kWidth = 768;
+  std::vector<float> x = Random(3).values(kWidth);
+  x[GENERATE(0, 1, kWidth / 2, kWidth - 1)] = 1000;
+  const auto want = exact_layer_norm(x, kWidth, nullptr, nullptr, 0);
+  must_succeed(lanemath_layer_norm(1, kWidth, x.data(), nullptr, nullptr, 0, x.data()));
+  require_close(x, want, {.absolute = 1e-7, .relative = 2e-6});
+}
+
 TEST_CASE("lanemath_layer_norm gives 0 for a constant row, and NaN for one that is not finite",
           "[layer_norm]") {
   constexpr std::size_t kWidth = 37;

@@ -137,6 +137,30 @@ void check_layer(const ClassicLayer& layer) {
 
 }  // namespace
 
+TEST_CASE("sru_inference sums a million terms to within 1e-5", "[sru_classic][huge]") {
+  constexpr int kInputs = 1000000;
+  const int batch = GENERATE(1, 4);
+  const Floats zeros(kInputs);
+  // With the reset gate shut, the output is the skip term.
+  const Floats h = run({.shape = {batch, 1, kInputs, 1},
+                        .w_x = zeros,
+                        .w_f = zeros,
+                        .w_r = zeros,
+                        .w_skip = Floats(kInputs, 0.1F),
+                        .b_f = {},
+                        .b_r = Floats(batch, -100),
+                        .c_0 = Floats(batch),
+                        .x = Floats(zeros.size() * batch, 1)});
+  require_close(h, std::vector<double>(batch, 1e5), {0, 1e-5});
+}
+
+TEST_CASE("sru_inference is right where it sums in blocks", "[sru_classic][long]") {
+  Random random(9);
+  for (const SruShape shape : {SruShape{3, 3, 4097, 5}, SruShape{50, 1, 16500, 3}}) {
+    check_layer(random_layer(shape, random));
+  }
+}
+
 TEST_CASE("sru_get_size is right if it fits a long, and 0 for invalid sizes", "[sru_classic]") {
   CHECK(sru_get_size(2, 3, 5) == 96 * 5 + 24 * 5 * 2 * 3);
   const auto if_it_fits = [](uint64_t bytes) { return bytes <= ULONG_MAX ? bytes : 0; };
