@@ -11,6 +11,7 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
+#include "dispatch/runtime/float_mode.h"
 
 using namespace lanemath;
 
@@ -33,6 +34,7 @@ lanemath_status lanemath_rnn_create(const lanemath_weights* weights,
     const lanemath_rnn_options chosen = options_or_defaults(options);
     const Precision precision = precision_of(chosen.precision);
     const std::optional<RnnCell> cell = expected_cell(chosen.cell);
+    const RoundToNearest rounding;
     result = new lanemath_rnn{
         RnnModel(read_rnn(set, chosen.prefix, chosen.arguments, cell), precision), precision};
   });

@@ -9,6 +9,7 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
+#include "dispatch/runtime/float_mode.h"
 
 using namespace lanemath;
 
@@ -20,6 +21,7 @@ lanemath_status lanemath_sru_create(const lanemath_weights* weights,
     const lanemath_sru_options chosen = options_or_defaults(options);
     require(chosen.reserved == 0, "options->reserved is ", chosen.reserved, "; expected 0");
     const Precision precision = precision_of(chosen.precision);
+    const RoundToNearest rounding;
     result = new lanemath_sru{SruModel(read_sru(set, chosen.prefix, chosen.arguments), precision),
                               precision};
   });

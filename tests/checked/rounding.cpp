@@ -12,6 +12,7 @@
 #include "tests/support/image_layers.h"
 #include "tests/support/outcome.h"
 #include "tests/support/precisions.h"
+#include "tests/support/rnn_model.h"
 #include "tests/support/sru_model.h"
 
 using namespace lanemath::test;
@@ -125,6 +126,22 @@ TEST_CASE("layers and models round to nearest in any mode", "[rounding]") {
                      }});
   }
   require_same_bits(calls, random.values(kSize, -0.3, 0.3));
+}
+
+TEST_CASE("an LSTM, GRU or RNN loads and runs alike in any mode", "[rounding]") {
+  Random random(4);
+  for (const lanemath_cell cell : kRnnCells) {
+    const RnnSpec spec{.cell = cell, .input_size = kSide, .hidden_size = kSide};
+    const StateDict tensors = random_state_dict(spec, random);
+    const RecurrentInputs inputs = random_inputs(recurrent(spec, tensors), 9, 3, random);
+    for (const lanemath_precision precision : kPrecisions) {
+      CAPTURE(cell, precision);
+      const auto load_and_run = [&](float* /*x*/, float* y) {
+        std::ranges::copy(run(recurrent(spec, tensors, precision), inputs).y, y);
+      };
+      require_same_bits({{"a model", load_and_run}}, {});
+    }
+  }
 }
 
 TEST_CASE("the other families follow the mode, and stay accurate", "[rounding]") {
