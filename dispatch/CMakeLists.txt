@@ -4,7 +4,8 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # The resolver is all that libCpuMathNative.so needs from here, so it uses no C++ runtime. Its
 # statics are first reached at load, when only one thread can be in the library.
-add_library(lanemath_resolver STATIC runtime/resolver.cpp)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+add_library(lanemath_resolver STATIC runtime/resolver.cpp os/setting_${system}.cpp)
 target_compile_options(lanemath_resolver PRIVATE
   -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics)
 target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels)
@@ -21,7 +22,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/runtime/(resolver|cpu|cpu_arm|cpu_mingw)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/os/[^/]*$")
-add_library(lanemath_dispatch STATIC ${sources} os/$<LOWER_CASE:${CMAKE_SYSTEM_NAME}>.cpp)
+add_library(lanemath_dispatch STATIC ${sources} os/${system}.cpp)
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
 target_include_directories(lanemath_dispatch SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(lanemath_dispatch

@@ -123,9 +123,9 @@ std::string real_path(const std::string& path) { return fs::canonical(path); }
 
 const char* const kOpenBlasName = "libopenblas.so.0";
 
-void* load_library(const char* name) noexcept {
+void* load_library(const std::string& name) {
   const Uncancellable scope;  // for the library's initialisers
-  return dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  return dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 void unload_library(void* library) noexcept {
@@ -141,7 +141,10 @@ void* find_import(void* library, const char* name) noexcept {
   return programs != nullptr ? programs : dlsym(library, name);
 }
 
-const char* trusted_variable(const char* name) noexcept { return secure_getenv(name); }
+std::string trusted_variable(const char* name) {
+  const char* text = secure_getenv(name);
+  return text == nullptr ? "" : text;
+}
 
 void ReleasePages::operator()(std::byte* pages) const noexcept { munmap(pages, bytes); }
 

@@ -1,7 +1,8 @@
-// All that the library asks of the operating system. Each system has one file beside this one.
+// All that the library asks of the operating system. Each system has its files beside this one.
 // Paths are UTF-8. Nothing here is a point at which the calling thread can be cancelled.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -58,7 +59,7 @@ std::string real_path(const std::string& path);
 extern const char* const kOpenBlasName;
 
 // Null if it cannot be loaded. Its symbols stay out of the program's scope.
-void* load_library(const char* name) noexcept;
+void* load_library(const std::string& name);
 void unload_library(void* library) noexcept;
 
 // Null if the library lacks it.
@@ -67,8 +68,14 @@ void* find_symbol(void* library, const char* name) noexcept;
 // The function that the library itself would call by that name, or null.
 void* find_import(void* library, const char* name) noexcept;
 
-// An environment variable that may name code to load. Null in a program with raised privileges.
-const char* trusted_variable(const char* name) noexcept;
+// The environment, as the host last set it. A variable that is not set reads as empty.
+
+// A word or a few numbers, ended by a zero. It is in a file of its own, which needs no C++ runtime.
+using Setting = std::array<char, 256>;
+Setting setting(const char* name) noexcept;
+
+// A variable that may name code to load. Empty in a program with raised privileges.
+std::string trusted_variable(const char* name);
 
 // Memory.
 

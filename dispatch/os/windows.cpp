@@ -47,6 +47,20 @@ Text text_from(const Fill& fill) {
   return text;
 }
 
+std::wstring to_utf16(const std::string& text) {
+  return text_from<std::wstring>([&](wchar_t* buffer, int capacity) {
+    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text.data(),
+                               static_cast<int>(text.size()), buffer, capacity);
+  });
+}
+
+std::string to_utf8(const std::wstring& text) {
+  return text_from<std::string>([&](char* buffer, int capacity) {
+    return WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, text.data(),
+                               static_cast<int>(text.size()), buffer, capacity, nullptr, nullptr);
+  });
+}
+
 // These prefixes lift the limit of 260 characters from a drive's path and from a server's.
 constexpr std::wstring_view kLongPath = LR"(\\?\)";
 constexpr std::wstring_view kLongServerPath = LR"(\\?\UNC\)";
@@ -57,10 +71,7 @@ std::wstring native_path(const std::string& path) {
   if (path.empty()) {
     throw std::system_error(std::make_error_code(std::errc::no_such_file_or_directory));
   }
-  const auto wide = text_from<std::wstring>([&](wchar_t* buffer, int capacity) {
-    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path.data(),
-                               static_cast<int>(path.size()), buffer, capacity);
-  });
+  const std::wstring wide = to_utf16(path);
   auto full = text_from<std::wstring>([&](wchar_t* buffer, int capacity) {
     return GetFullPathNameW(wide.c_str(), capacity, buffer, nullptr);
   });
@@ -161,21 +172,17 @@ std::string real_path(const std::string& path) {
     real.erase(0, kLongPath.size());
   }
   std::ranges::replace(real, L'\\', L'/');
-  return text_from<std::string>([&](char* buffer, int capacity) {
-    return WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, real.data(),
-                               static_cast<int>(real.size()), buffer, capacity, nullptr, nullptr);
-  });
+  return to_utf8(real);
 }
 
 const char* const kOpenBlasName = "libopenblas.dll";
 
-void* load_library(const char* name) noexcept {
+void* load_library(const std::string& name) {
   // Never from the current folder, where anyone may have left a file. A library that is named by
   // its full path finds its dependencies beside it.
-  const bool has_folder =
-      std::string_view(name).find_first_of(kPathSeparators) != std::string_view::npos;
-  return LoadLibraryExA(
-      name, nullptr,
+  const bool has_folder = name.find_first_of(kPathSeparators) != std::string::npos;
+  return LoadLibraryExW(
+      to_utf16(name).c_str(), nullptr,
       LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (has_folder ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0));
 }
 
@@ -203,7 +210,14 @@ void* find_import(void* library, const char* name) noexcept {
 }
 
 // No program here has more privileges than whoever set its environment.
-const char* trusted_variable(const char* name) noexcept { return std::getenv(name); }
+std::string trusted_variable(const char* name) {
+  const std::wstring wide_name = to_utf16(name);
+  const auto read = [&](wchar_t* buffer, int capacity) {
+    return GetEnvironmentVariableW(wide_name.c_str(), buffer, capacity);
+  };
+  const bool is_empty = read(nullptr, 0) <= 1;  // that counts the zero at the end
+  return is_empty ? "" : to_utf8(text_from<std::wstring>(read));
+}
 
 void ReleasePages::operator()(std::byte* pages) const noexcept {
   VirtualFree(pages, 0, MEM_RELEASE);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/cpu.h"
@@ -11,7 +10,7 @@ namespace lanemath {
 namespace {
 
 // Found when the library loads, because a real-time call may be the first to need them.
-const CacheSizes sizes = choose_cache_sizes(std::getenv("LANEMATH_CACHE_KIB"));
+const CacheSizes sizes = choose_cache_sizes(os::setting("LANEMATH_CACHE_KIB").data());
 
 }  // namespace
 

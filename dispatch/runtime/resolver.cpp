@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include <cstdlib>
+#include "dispatch/os/os.h"
 
 namespace lanemath {
 namespace {
@@ -76,7 +76,7 @@ Isa resolve(const CpuFeatures& cpu, const char* request) {
 }
 
 const Isa& active_isa() {
-  static const Isa isa = resolve(this_cpu(), std::getenv("LANEMATH_ISA"));
+  static const Isa isa = resolve(this_cpu(), os::setting("LANEMATH_ISA").data());
   return isa;
 }
 

@@ -18,8 +18,7 @@ namespace {
 std::atomic<int> thread_cap = 0;
 
 bool environment_fixes_teams() noexcept {
-  const char* policy = std::getenv("LANEMATH_THREAD_POLICY");
-  return policy != nullptr && std::string_view(policy) == "fixed";
+  return std::string_view(os::setting("LANEMATH_THREAD_POLICY").data()) == "fixed";
 }
 
 std::atomic<bool> is_fixed = environment_fixes_teams();
@@ -27,10 +26,8 @@ std::atomic<bool> is_fixed = environment_fixes_teams();
 int default_limit() {
   // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
   long count = std::min(omp_get_num_procs(), kMaxThreads);
-  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
-    const long asked = std::strtol(text, nullptr, 10);
-    count = asked > 0 ? std::min(count, asked) : count;
-  }
+  const long asked = std::strtol(os::setting("OMP_NUM_THREADS").data(), nullptr, 10);
+  count = asked > 0 ? std::min(count, asked) : count;
   if (const auto quota = os::cpu_quota()) {
     count = std::min(count, std::lround(std::ceil(*quota)));
   }

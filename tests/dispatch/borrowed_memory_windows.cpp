@@ -22,13 +22,13 @@ bool pages_are_kept(std::size_t bytes) {
 
 }  // namespace
 
-TEST_CASE("A call's memory is kept for the next, unless it is huge") {
+TEST_CASE("a call's memory is kept for the next, unless it is huge") {
   CHECK(pages_are_kept(4 * kMib));
   CHECK(pages_are_kept(32 * kMib));
   CHECK_FALSE(pages_are_kept(33 * kMib));
 }
 
-TEST_CASE("Calls that run at the same time never share memory") {
+TEST_CASE("calls that run at the same time never share memory") {
   constexpr std::size_t kThreads = 24;  // more than there are spare blocks
   std::atomic<int> clashes = 0;
   {

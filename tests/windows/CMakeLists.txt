@@ -15,13 +15,13 @@ set_tests_properties(windows.lanemath windows.CpuMathNative windows.catches_faul
 add_executable(windows_host host.c)
 target_include_directories(windows_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 add_dependencies(windows_host lanemath CpuMathNative)
-foreach(name IN ITEMS inert unload affinity cpumath)
+foreach(name IN ITEMS inert unload affinity settings cpumath)
   add_test(NAME windows.${name} COMMAND windows_host ${name})
   set_tests_properties(windows.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endforeach()
 
-# These are made of fork, signals, resource limits and the dynamic linker's scopes.
-foreach(name IN ITEMS guest openblas)
+# These are made of fork, signals, resource limits, the dynamic linker's scopes, pipes and cgroups.
+foreach(name IN ITEMS guest openblas weights_files_linux cpu_quota_linux)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: these tests are for Linux")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endforeach()

@@ -114,6 +114,15 @@ static void the_affinity_mask_limits_the_threads(void) {
   multiply(library);
 }
 
+/* Python and .NET set variables in this way, which msvcrt.dll's getenv does not see. */
+static void settings_of_the_host_count(void) {
+  CHECK(SetEnvironmentVariableA("LANEMATH_ISA", "baseline"));
+  CHECK(SetEnvironmentVariableA("OMP_NUM_THREADS", "1"));
+  HMODULE library = load("lanemath.dll");
+  CHECK(strcmp(FIND(library, lanemath_isa)(), "baseline") == 0);
+  CHECK(FIND(library, lanemath_get_num_threads)() == 1);
+}
+
 static void cpumath_stands_alone(void) {
   const float x[] = {1, 2, 3};
   for (int round = 0; round < 2; ++round) {
@@ -130,6 +139,7 @@ int main(int argc, char** argv) {
   } tests[] = {{"inert", loading_starts_no_thread},
                {"unload", unloading_is_safe},
                {"affinity", the_affinity_mask_limits_the_threads},
+               {"settings", settings_of_the_host_count},
                {"cpumath", cpumath_stands_alone}};
   for (size_t i = 0; argc == 2 && i < sizeof tests / sizeof *tests; ++i) {
     if (strcmp(argv[1], tests[i].name) == 0) {

@@ -6,8 +6,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <initializer_list>
 #include <optional>
+#include <string>
 
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/resolver.h"
@@ -94,12 +96,12 @@ std::optional<OpenBlas> examine(void* library) {
   return blas;
 }
 
-std::optional<OpenBlas> load() {
-  const char* name = os::trusted_variable("LANEMATH_OPENBLAS");
-  if (name == nullptr || *name == '\0') {
+std::optional<OpenBlas> load() try {
+  std::string name = os::trusted_variable("LANEMATH_OPENBLAS");
+  if (name.empty()) {
     name = os::kOpenBlasName;
   }
-  void* library = strcasecmp(name, "off") == 0 ? nullptr : os::load_library(name);
+  void* library = strcasecmp(name.c_str(), "off") == 0 ? nullptr : os::load_library(name);
   if (library == nullptr) {
     return std::nullopt;
   }
@@ -108,6 +110,8 @@ std::optional<OpenBlas> load() {
     os::unload_library(library);
   }
   return blas;
+} catch (const std::exception&) {
+  return std::nullopt;  // other threads may be waiting for the search to end
 }
 
 // Not a function's static, whose guard a forked child would inherit with nobody to release it.
