@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "capi/guard.h"
+#include "dispatch/runtime/borrowed_memory.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/resolver.h"
 #include "dispatch/runtime/thread_count.h"
@@ -35,6 +36,7 @@ lanemath_status lanemath_set_num_threads(int count) {
     require(count >= 0 && count <= kMaxThreads, "count is ", count, "; expected 0 to ",
             kMaxThreads);
     set_thread_limit(count);
+    free_spare_memory();  // its sizes were for the old count
   });
 }
 

@@ -157,11 +157,6 @@ Pages allocate_pages(std::size_t bytes) {
   return {static_cast<std::byte*>(pages), {bytes}};
 }
 
-// glibc's heap keeps the pages by itself.
-void ReturnMemory::operator()(std::byte* block) const noexcept { delete[] block; }
-
-BorrowedMemory borrow_memory(std::size_t bytes) { return BorrowedMemory(new std::byte[bytes]); }
-
 void* allocate_aligned(std::size_t alignment, std::size_t bytes) noexcept {
   return std::aligned_alloc(alignment, bytes);
 }

@@ -89,15 +89,6 @@ using Pages = std::unique_ptr<std::byte[], ReleasePages>;
 // std::bad_alloc.
 Pages allocate_pages(std::size_t bytes);
 
-struct ReturnMemory {
-  void operator()(std::byte* block) const noexcept;
-};
-using BorrowedMemory = std::unique_ptr<std::byte[], ReturnMemory>;
-
-// For the length of one call. Its pages stay in the process, unless there are very many, so that
-// the next call does not fault them in again. Throws std::bad_alloc.
-BorrowedMemory borrow_memory(std::size_t bytes);
-
 // Null if it fails. `bytes` is a multiple of `alignment`.
 void* allocate_aligned(std::size_t alignment, std::size_t bytes) noexcept;
 void free_aligned(void* block) noexcept;

@@ -1,7 +1,6 @@
 #include <windows.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <new>
 #include <string_view>
@@ -21,12 +20,6 @@ bool pin_this_library() noexcept {
 }
 
 const bool is_pinned = pin_this_library();
-
-// The heap gives a large block's pages back as soon as it is freed, and faulting them in again can
-// take as long as the call itself. So borrowed blocks are kept here. Each has its size before it.
-constexpr std::size_t kMostSpareBlocks = 16;       // one for each call that runs at the same time
-constexpr std::size_t kMostSpareBytes = 32 << 20;  // in a block; glibc stops keeping them there too
-std::array<std::atomic<std::size_t*>, kMostSpareBlocks> spare_blocks;
 
 // As the C library's error where there is one, so that messages read the same on every system.
 [[noreturn]] void throw_last_error() {
@@ -230,29 +223,6 @@ Pages allocate_pages(std::size_t bytes) {
     throw std::bad_alloc();
   }
   return {static_cast<std::byte*>(pages), {bytes}};
-}
-
-void ReturnMemory::operator()(std::byte* block) const noexcept {
-  std::size_t* size = reinterpret_cast<std::size_t*>(block) - 1;
-  const auto takes_it = [size](std::atomic<std::size_t*>& spare) {
-    std::size_t* none = nullptr;
-    return spare.compare_exchange_strong(none, size);
-  };
-  if (*size > kMostSpareBytes || std::ranges::none_of(spare_blocks, takes_it)) {
-    operator delete(size);
-  }
-}
-
-BorrowedMemory borrow_memory(std::size_t bytes) {
-  std::size_t* size = nullptr;
-  for (std::size_t i = 0; i < kMostSpareBlocks && size == nullptr; ++i) {
-    size = spare_blocks[i].exchange(nullptr);
-  }
-  if (size == nullptr || *size < bytes) {
-    operator delete(size);
-    size = new (operator new(sizeof(std::size_t) + bytes)) std::size_t(bytes);
-  }
-  return BorrowedMemory(reinterpret_cast<std::byte*>(size + 1));
 }
 
 void* allocate_aligned(std::size_t alignment, std::size_t bytes) noexcept {

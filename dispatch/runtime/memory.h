@@ -6,7 +6,7 @@
 #include <memory>
 #include <new>
 
-#include "dispatch/os/os.h"
+#include "dispatch/runtime/borrowed_memory.h"
 #include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
@@ -41,7 +41,7 @@ class Buffer {
 
 // One that lasts only as long as a call.
 template <class T>
-using CallBuffer = Buffer<T, os::borrow_memory>;
+using CallBuffer = Buffer<T, borrow_memory>;
 
 // Cuts one block into arrays that each start on a cache line. Without a block it only measures,
 // so the code that lays a workspace out is also the code that sizes it.

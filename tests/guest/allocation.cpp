@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "tests/guest/watched_heap.h"
 #include "tests/guest/watched_system.h"
@@ -16,12 +17,22 @@ using namespace lanemath::test;
 
 namespace {
 
+// Setting the thread count frees the memory that is kept between calls, which would otherwise hide
+// the call's allocations, and then look like a leak.
+std::pair<lanemath_status, HeapUse> watch(const Workload& workload, float* output,
+                                          Failures failures = {}) {
+  const int threads = lanemath_get_num_threads();
+  lanemath_set_num_threads(threads);
+  start_watching(failures);
+  const lanemath_status status = workload.call(output);
+  lanemath_set_num_threads(threads);
+  return {status, stop_watching()};
+}
+
 HeapUse heap_use_of(const Workload& workload) {
   std::vector<float> output = workload.fresh_output();
   must_succeed(workload.call(output.data()));  // the first call may start threads
-  start_watching();
-  const lanemath_status status = workload.call(output.data());
-  const HeapUse use = stop_watching();
+  const auto [status, use] = watch(workload, output.data());
   must_succeed(status);
   return use;
 }
@@ -34,9 +45,7 @@ void check_every_failure(const Workload& workload) {
   for (int64_t first = 0; first < usual.allocations; ++first) {
     for (const int64_t end : {first + 1, INT64_MAX}) {
       std::vector<float> output = workload.fresh_output();
-      start_watching({first, end});
-      const lanemath_status status = workload.call(output.data());
-      const HeapUse use = stop_watching();
+      const auto [status, use] = watch(workload, output.data(), {first, end});
       CAPTURE(first, end);
       check_refusal(status, "memory", LANEMATH_OUT_OF_MEMORY);
       CHECK(use.leaked_bytes == 0);
@@ -174,6 +183,22 @@ TEST_CASE("once the largest team has run, calls neither start threads nor ask fo
   for (const int count : {2, 9, 3, 8}) {
     const SystemUse use = run_on(count);
     CHECK((use.threads_started == 0 && use.limits_asked == 0));
+  }
+}
+
+TEST_CASE("a large call reuses the working memory of the one before") {
+  const ScopedThreads threads(1);
+  for (const Workload& workload :
+       {sru_workload(100, 16, 128, LANEMATH_PRECISION_F32), classic_sru_workload(100, 16, 128)}) {
+    CAPTURE(workload.name);
+    CHECK(heap_use_of(workload).allocations > 0);
+    std::vector<float> output = workload.fresh_output();
+    must_succeed(workload.call(output.data()));
+    start_watching();
+    const lanemath_status status = workload.call(output.data());
+    const HeapUse use = stop_watching();
+    must_succeed(status);
+    CHECK(use.allocations == 0);
   }
 }
 

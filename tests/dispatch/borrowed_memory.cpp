@@ -1,13 +1,14 @@
+#include "dispatch/runtime/borrowed_memory.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <thread>
 #include <vector>
 
-#include "dispatch/os/os.h"
 #include "tests/support/catch.h"
 
-using lanemath::os::borrow_memory;
+using lanemath::borrow_memory;
 
 namespace {
 
@@ -37,7 +38,7 @@ TEST_CASE("calls that run at the same time never share memory") {
       threads.emplace_back([&clashes, index] {
         const auto mark = static_cast<std::byte>(index);
         for (std::size_t turn = 0; turn < 200; ++turn) {
-          const std::size_t bytes = 1 + (index + turn) % kThreads * 1000;
+          const std::size_t bytes = 1 + (index + turn) % kThreads * 8000;  // small and kept
           const auto memory = borrow_memory(bytes);
           std::fill_n(memory.get(), bytes, mark);
           std::this_thread::yield();
