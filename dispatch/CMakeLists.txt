@@ -1,6 +1,4 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(nlohmann_json 3 REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # The resolver is all that libCpuMathNative.so needs from here, so it uses no C++ runtime. Its
 # statics are first reached at load, when only one thread can be in the library.
@@ -24,8 +22,7 @@ list(FILTER sources EXCLUDE REGEX "/runtime/(resolver|cpu|cpu_arm|cpu_mingw)\\.c
 list(FILTER sources EXCLUDE REGEX "/os/[^/]*$")
 add_library(lanemath_dispatch STATIC ${sources} os/${system}.cpp)
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
-target_include_directories(lanemath_dispatch SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(lanemath_dispatch
   PUBLIC lanemath_resolver
-  PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+  PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
           $<$<PLATFORM_ID:Windows>:synchronization>)

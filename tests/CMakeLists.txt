@@ -77,7 +77,7 @@ endforeach()
 # These reach what the exports hide.
 lanemath_find_sources(dispatch/*.cpp)
 add_executable(dispatch_tests ${sources})
-target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_dispatch)
+target_link_libraries(dispatch_tests PRIVATE lanemath_test_support lanemath_formats)
 add_test(NAME dispatch COMMAND dispatch_tests)
 
 add_subdirectory(category2vec)

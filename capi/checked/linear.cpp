@@ -14,8 +14,8 @@
 #include "capi/checked/workspace.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
-#include "dispatch/loading/saving.h"
 #include "dispatch/runtime/float_mode.h"
+#include "formats/loading/saving.h"
 
 using namespace lanemath;
 

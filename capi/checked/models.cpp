@@ -8,7 +8,7 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "capi/sized_struct.h"
-#include "dispatch/loading/saving.h"
+#include "formats/loading/saving.h"
 
 using namespace lanemath;
 

@@ -1,4 +1,4 @@
-#include "dispatch/loading/rnn/rnn.h"
+#include "formats/loading/rnn/rnn.h"
 
 #include <lanemath/rnn.h>
 

@@ -1,4 +1,4 @@
-#include "dispatch/loading/sru/sru.h"
+#include "formats/loading/sru/sru.h"
 
 #include <lanemath/sru.h>
 

@@ -8,10 +8,10 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
-#include "dispatch/weights/formats.h"
-#include "dispatch/weights/json.h"
-#include "dispatch/weights/quoted.h"
-#include "dispatch/weights/stored_types.h"
+#include "formats/weights/formats.h"
+#include "formats/weights/json.h"
+#include "formats/weights/quoted.h"
+#include "formats/weights/stored_types.h"
 
 using namespace lanemath;
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "dispatch/loading/listing.h"
-#include "dispatch/weights/weight_set.h"
+#include "formats/loading/listing.h"
+#include "formats/weights/weight_set.h"
 
 struct lanemath_weights {
   lanemath::WeightSet set;

@@ -1,4 +1,4 @@
-#include "dispatch/weights/json.h"
+#include "formats/weights/json.h"
 
 #include <string>
 

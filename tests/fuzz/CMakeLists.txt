@@ -3,8 +3,8 @@
 # Only the code that reads a checkpoint guides the fuzzer; the sanitizers watch all of it.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB_RECURSE readers CONFIGURE_DEPENDS
-  ${root}/dispatch/weights/*.cpp ${root}/dispatch/loading/*.cpp)
-set_property(SOURCE ${readers} TARGET_DIRECTORY lanemath_dispatch
+  ${root}/formats/weights/*.cpp ${root}/formats/loading/*.cpp)
+set_property(SOURCE ${readers} TARGET_DIRECTORY lanemath_formats
   APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
 add_executable(fuzz_loader loader.cpp)

@@ -1,0 +1,123 @@
+#include "formats/weights/formats.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "dispatch/runtime/error.h"
+#include "dispatch/runtime/sizes.h"
+#include "formats/weights/json.h"
+#include "formats/weights/onnx/onnx.h"
+#include "formats/weights/other_formats.h"
+#include "formats/weights/safetensors.h"
+#include "formats/weights/shards.h"
+#include "formats/weights/stored_types.h"
+#include "formats/weights/torch/torch_save.h"
+
+namespace lanemath {
+namespace {
+
+constexpr std::size_t kEnoughToRecognise = 512;
+
+// Enough for a float32 model whose one layer is tied 256 times.
+constexpr std::size_t kMaxElementsPerByte = 64;
+
+struct Format {
+  const char* name;
+  bool (*recognises)(std::string_view start);  // of the file, which is not empty
+  Contents (*read)(const Source& source);
+};
+
+// The first to recognise a file reads it, so a format with a weak signature comes late.
+constexpr auto kFormats = std::to_array<Format>({
+    {"safetensors", is_safetensors, read_safetensors},
+    {"torch.save", is_torch_archive, read_torch_archive},
+    {"torch.save", is_torch_stream, read_torch_stream},
+    {kOnnxFormat, is_onnx, read_onnx},
+});
+
+std::string start_of(const ByteSource& source) {
+  if (source.size() == 0) {
+    fail(Failure::bad_file, source.name(), " is empty");
+  }
+  return source.read_text(0, std::min(source.size(), kEnoughToRecognise));
+}
+
+Contents read_one_file(const Source& source) {
+  const std::string start = start_of(*source);
+  for (const Format& format : kFormats) {
+    if (format.recognises(start)) {
+      Contents contents = format.read(source);
+      contents.format = contents.format == nullptr ? format.name : contents.format;
+      return contents;
+    }
+  }
+  const char* other = describe_other_format(start);
+  fail(Failure::bad_file, source->name(), " is ",
+       other != nullptr ? other
+                        : "not a safetensors, torch.save or ONNX file, or a JSON index of shards");
+}
+
+// A shard's own tensors can be read without the other shards, though its models cannot be trusted.
+Contents read_all_files(const Source& source) {
+  if (is_shard_index(start_of(*source))) {
+    return read_shards(*source, read_one_file);
+  }
+  std::string why_partial;
+  try {
+    if (const Source index = index_of_shard(*source)) {
+      return read_shards(*index, read_one_file);
+    }
+  } catch (const Error& error) {
+    if (error.failure() == Failure::out_of_memory) {
+      throw;
+    }
+    why_partial = error.what();
+  }
+  Contents contents = read_one_file(source);
+  contents.why_partial = std::move(why_partial);
+  return contents;
+}
+
+// Names leave the library as C strings in UTF-8.
+void make_name_valid(StoredTensor& tensor) {
+  if (tensor.name.find('\0') != std::string::npos) {
+    tensor.refuse("has a zero byte in its name");
+  }
+  if (std::ranges::any_of(tensor.name, [](unsigned char byte) { return byte >= 0x80; })) {
+    tensor.name = valid_utf8(tensor.name);
+  }
+}
+
+// So that reading every tensor takes memory in proportion to the files.
+void require_few_repeats(const Contents& contents, const ByteSource& checkpoint) {
+  std::set<const ByteSource*> sources;
+  std::size_t limit = kMaxExpandedElements;
+  std::size_t elements = 0;
+  for (const StoredTensor& tensor : contents.tensors) {
+    if (sources.insert(tensor.source.get()).second && tensor.source != nullptr) {
+      limit += kMaxElementsPerByte * tensor.source->size();
+    }
+    if (find_stored_type(tensor.dtype) != nullptr) {
+      elements = std::min(elements + tensor.count, kMaxBytes);
+    }
+  }
+  if (elements > limit) {
+    fail(Failure::bad_file, "the tensors of ", checkpoint.name(), " repeat its bytes to give ",
+         elements, " elements, and the limit for its size is ", limit);
+  }
+}
+
+}  // namespace
+
+WeightSet read_checkpoint(const Source& source) {
+  Contents contents = read_all_files(source);
+  std::ranges::for_each(contents.tensors, make_name_valid);
+  require_few_repeats(contents, *source);
+  return WeightSet(std::move(contents));
+}
+
+}  // namespace lanemath

@@ -1,0 +1,34 @@
+// What a tensor is in a pickle: a call that would rebuild it as a view into a storage, whose bytes
+// lie elsewhere in the file.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "dispatch/runtime/sizes.h"
+#include "formats/weights/stored_tensor.h"
+#include "formats/weights/torch/pickle.h"
+
+namespace lanemath {
+
+struct Storage {
+  std::size_t element_size;  // 0 for a type that is unknown
+  Range bytes{};             // in the file
+};
+
+// By their keys.
+using Storages = std::map<std::string, Storage, std::less<>>;
+
+// Every storage that the pickle refers to, yet to be located.
+Storages storages_of(const Pickle& pickle);
+
+// Nothing if the value is no tensor. One that is not a plain array, such as a sparse one, gets a
+// type that cannot be read, so that only a model that needs it is refused.
+std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name,
+                                      const Source& source, const Storages& storages);
+
+}  // namespace lanemath
