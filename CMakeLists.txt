@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(lanemath VERSION 1.1.0 LANGUAGES C CXX
+project(lanemath VERSION 1.2.0 LANGUAGES C CXX
         DESCRIPTION "SIMD kernels for machine learning, behind a plain C ABI")
 
 option(BUILD_TESTING "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})

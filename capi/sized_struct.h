@@ -20,13 +20,23 @@ inline constexpr std::array<std::size_t, 0> kReleasedSizes{};
 template <>
 inline constexpr std::array kReleasedSizes<lanemath_linear_config>{40U};
 template <>
+inline constexpr std::array kReleasedSizes<lanemath_linear_io>{56U};
+template <>
 inline constexpr std::array kReleasedSizes<lanemath_linear_options>{16U};
 template <>
-inline constexpr std::array kReleasedSizes<lanemath_optimizer_options>{88U};
+inline constexpr std::array kReleasedSizes<lanemath_model_info>{72U};
 template <>
-inline constexpr std::array kReleasedSizes<lanemath_sru_config>{96U};
+inline constexpr std::array kReleasedSizes<lanemath_optimizer_options>{88U, 104U};
 template <>
-inline constexpr std::array kReleasedSizes<lanemath_sru_io>{80U};
+inline constexpr std::array kReleasedSizes<lanemath_rnn_config>{120U};
+template <>
+inline constexpr std::array kReleasedSizes<lanemath_rnn_io>{120U};
+template <>
+inline constexpr std::array kReleasedSizes<lanemath_rnn_options>{32U};
+template <>
+inline constexpr std::array kReleasedSizes<lanemath_sru_config>{96U, 112U};
+template <>
+inline constexpr std::array kReleasedSizes<lanemath_sru_io>{80U, 104U};
 template <>
 inline constexpr std::array kReleasedSizes<lanemath_sru_options>{32U};
 

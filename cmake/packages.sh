@@ -5,6 +5,8 @@
 build_packages=(g++ make cmake pkg-config python3 libcpu-features-dev nlohmann-json3-dev libprotozero-dev catch2 zlib1g-dev)
 bench_packages=(libbenchmark-dev libopenblas0-openmp libdnnl-dev python3-numpy)
 
+version=$(sed -n 's/^project(lanemath VERSION \([0-9.]*\).*/\1/p' "${BASH_SOURCE[0]%/*}/../CMakeLists.txt")
+
 is_installed() {
   dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }

@@ -13,7 +13,6 @@ declare -A platforms=(
   [windows-x64]="win-x64 win_amd64 use_mingw"
 )
 
-version=$(grep -oP 'project\(lanemath VERSION \K[0-9.]+' CMakeLists.txt)
 dist=$PWD/build/dist
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

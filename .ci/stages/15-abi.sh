@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fails if an export of a baseline in capi/abi/ is gone, or if its signature or one of its structs
-# has changed. Each release has a baseline; --record pins what was added since, as latest.abi.
+# has changed. Each release has a baseline; --record writes that of the release in the making.
 source .ci/common.sh
 
 install_packages abigail-tools python3
@@ -15,7 +15,7 @@ for baseline in capi/abi/*.abi; do
   python3 tools/compare_abi.py "$baseline" $current
   echo "The ABI matches $baseline"
 done
-[[ ${1:-} != --record ]] || cp $current capi/abi/latest.abi
+[[ ${1:-} != --record ]] || cp $current "capi/abi/$version.abi"
 
 # The comparison has to notice a name that is gone, and a field that has moved, has changed its
 # type, or has been cut off.
