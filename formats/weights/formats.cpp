@@ -87,9 +87,7 @@ void make_name_valid(StoredTensor& tensor) {
   if (tensor.name.find('\0') != std::string::npos) {
     tensor.refuse("has a zero byte in its name");
   }
-  if (std::ranges::any_of(tensor.name, [](unsigned char byte) { return byte >= 0x80; })) {
-    tensor.name = valid_utf8(tensor.name);
-  }
+  tensor.name = valid_utf8(tensor.name);
 }
 
 // So that reading every tensor takes memory in proportion to the files.
@@ -112,6 +110,21 @@ void require_few_repeats(const Contents& contents, const ByteSource& checkpoint)
 }
 
 }  // namespace
+
+void require_onnx(const ByteSource& source) {
+  const std::string start = start_of(source);
+  const auto* format =
+      std::ranges::find_if(kFormats, [&](const Format& known) { return known.recognises(start); });
+  if (format == kFormats.end()) {
+    const char* other = describe_other_format(start);
+    fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : "not an ONNX file");
+  }
+  if (format->read != read_onnx) {
+    fail(Failure::bad_file, source.name(), " is a ", format->name,
+         " file, which has weights but no ONNX graph. Export the model to ONNX, or load its layers "
+         "one by one");
+  }
+}
 
 WeightSet read_checkpoint(const Source& source) {
   Contents contents = read_all_files(source);

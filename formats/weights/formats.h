@@ -9,4 +9,7 @@ namespace lanemath {
 // Reads and checks what describes the tensors, and leaves their elements in the source.
 WeightSet read_checkpoint(const Source& source);
 
+// Refuses a file of any other format, and says which that is.
+void require_onnx(const ByteSource& source);
+
 }  // namespace lanemath

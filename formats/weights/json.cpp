@@ -128,8 +128,11 @@ std::string to_json_string(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string valid_utf8(const std::string& text) {
-  return parse_json(to_json_string(text), Failure::bad_file, "a name").text;
+std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
+    return std::string(text);
+  }
+  return parse_json(to_json_string(std::string(text)), Failure::bad_file, "a name").text;
 }
 
 std::string to_json_number(double number) { return nlohmann::json(number).dump(); }

@@ -38,7 +38,7 @@ Json parse_json(std::string_view text, Failure failure, std::string_view what);
 
 // In both, a byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string to_json_string(const std::string& text);
-std::string valid_utf8(const std::string& text);
+std::string valid_utf8(std::string_view text);
 
 // The shortest text that gives a finite number back.
 std::string to_json_number(double number);

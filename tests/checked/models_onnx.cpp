@@ -349,6 +349,6 @@ TEST_CASE("an ONNX file with too many parts is refused", "[onnx][long]") {
     return fields;
   };
   check_bad_file(model(repeated(node("GRU", {}, {}), 20'001)), "recurrent nodes than the limit");
-  check_bad_file(model(node("Concat", {}, {}, repeated(bytes(1, ""), 100'001))),
-                 "in one node than the limit");
+  check_bad_file(model(repeated(bytes(1, ""), 1'000'001)), "more nodes than the limit");
+  check_bad_file(model(node("Concat", {}, {}, repeated(bytes(5, ""), 3'000'000))), "512 MiB");
 }

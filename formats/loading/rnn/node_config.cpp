@@ -34,8 +34,8 @@ std::optional<int64_t> integer_attribute(const RecurrentNode& node, const char* 
   if (found == node.attributes.end()) {
     return std::nullopt;
   }
-  const auto& [integers, texts] = found->second;
-  if (integers.size() > 1 || !texts.empty()) {
+  const std::vector<int64_t>& integers = found->second.integers;
+  if (integers.size() > 1 || !found->second.texts.empty() || !found->second.floats.empty()) {
     refuse_node(Failure::bad_file, node, "has a ", name, " that is not one whole number");
   }
   return integers.empty() ? 0 : integers.front();

@@ -3,14 +3,29 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/weights/stored_types.h"
+
 namespace lanemath::onnx {
 namespace {
 
 using Integers = std::vector<int64_t>;
 
-enum class GraphTag : uint32_t { node = 1, initializer = 5, input = 11 };
-constexpr uint32_t kFunctionNodeTag = 7;
-constexpr uint32_t kInputNameTag = 1;
+std::string_view input_of(const Node& node, std::size_t index) {
+  return index < node.inputs.size() ? std::string_view(node.inputs[index]) : "";
+}
+
+Integers integers_of(const Node& node, std::string_view name) {
+  const auto found = std::ranges::find(node.attributes, name, &Attribute::name);
+  return found == node.attributes.end() ? Integers{} : found->integers;
+}
+
+Integers short_integers(const StoredTensor& tensor) {
+  Integers values(tensor.dtype == "I64" && tensor.count <= kMaxStoredRank ? tensor.count : 0);
+  if (!values.empty()) {
+    tensor.source->read(tensor.offset, std::as_writable_bytes(std::span(values)));
+  }
+  return values;
+}
 
 // An LSTM has the most, and ONNX Runtime's quantised one keeps its further inputs after them.
 constexpr std::size_t kMostRecurrentInputs = 8;
@@ -26,51 +41,33 @@ std::string unique_name(std::string name, bool numbered, std::set<std::string>& 
 
 bool is_recurrent(const Node& node) {
   const std::string& type = node.op_type;
-  return is_standard_domain(node.domain) ? type == "LSTM" || type == "GRU" || type == "RNN"
-                                         : type == "DynamicQuantizeLSTM";
+  return node.domain.empty() ? type == "LSTM" || type == "GRU" || type == "RNN"
+                             : type == "DynamicQuantizeLSTM";
 }
 
 }  // namespace
 
-// The initializers go first, as a file may have them after the nodes.
-void GraphReader::read_graph(Range message) {
+void GraphReader::read_graph(const Graph& graph) {
   scopes_.emplace_back();
-  wire_.require_within(scopes_.size(), kMaxGraphDepth, "levels of subgraphs");
-  wire_.for_each_field(message, [&](const Field& field) {
-    if (GraphTag{field.tag} == GraphTag::initializer) {
-      const auto tensor =
-          std::make_shared<const StoredTensor>(tensors_.decode(wire_.message(field)));
-      define(tensor->name, {.kind = Value::Kind::stored, .tensor = tensor});
-      publish(*tensor);
-    } else if (GraphTag{field.tag} == GraphTag::input) {
-      wire_.for_each_field(wire_.message(field), [&](const Field& part) {
-        if (part.tag == kInputNameTag && !scopes_.back().contains(wire_.text(part))) {
-          define(wire_.text(part), {});
-        }
-      });
-    }
-  });
-  read_nodes(message, static_cast<uint32_t>(GraphTag::node));
+  for (const ValueInfo& input : graph.inputs) {
+    define(input.name, {});
+  }
+  for (const StoredTensor& tensor : graph.initializers) {
+    define(tensor.name,
+           {.kind = Value::Kind::stored, .tensor = std::make_shared<const StoredTensor>(tensor)});
+    publish(tensor);
+  }
+  for (const Node& node : graph.nodes) {
+    read_node(node);
+  }
   scopes_.pop_back();
-}
-
-void GraphReader::read_function(Range message) {
-  scopes_.emplace_back();
-  read_nodes(message, kFunctionNodeTag);
-  scopes_.pop_back();
-}
-
-void GraphReader::read_nodes(Range message, uint32_t tag) {
-  wire_.for_each_field(message, [&](const Field& field) {
-    if (field.tag == tag) {
-      read_node(decode_node(wire_, wire_.message(field)));
-    }
-  });
 }
 
 void GraphReader::read_node(const Node& node) {
-  for (const Range subgraph : node.subgraphs) {
-    read_graph(subgraph);
+  for (const Attribute& attribute : node.attributes) {
+    for (const Graph& subgraph : attribute.graphs) {
+      read_graph(subgraph);
+    }
   }
   Value first = follow(node);
   for (const std::string& output : node.outputs) {
@@ -83,21 +80,22 @@ GraphReader::Value GraphReader::follow(const Node& node) {
   if (is_recurrent(node)) {
     return add_recurrent(node);
   }
-  if (!is_standard_domain(node.domain) || node.outputs.empty()) {
+  if (!node.domain.empty() || node.outputs.empty()) {
     return {};
   }
-  if (node.op_type == "Constant" && node.tensor) {
-    return add_constant(node, *node.tensor);
+  if (node.op_type == "Constant" && !node.attributes.empty() &&
+      !node.attributes[0].tensors.empty()) {
+    return add_constant(node, node.attributes[0].tensors[0]);
   }
   // PyTorch stores equal weights once, and passes them on through these.
-  return node.op_type == "Identity" ? look_up(node.input(0)) : follow_reshaping(node);
+  return node.op_type == "Identity" ? look_up(input_of(node, 0)) : follow_reshaping(node);
 }
 
 GraphReader::Value GraphReader::follow_reshaping(const Node& node) const {
   using enum Value::Kind;
-  const Value input = look_up(node.input(0));
+  const Value input = look_up(input_of(node, 0));
   if (node.op_type == "Transpose") {
-    const Integers order = node.integers("perm");
+    const Integers order = integers_of(node, "perm");
     if (order == Integers{1, 0, 2}) {
       return {transposed};
     }
@@ -107,13 +105,13 @@ GraphReader::Value GraphReader::follow_reshaping(const Node& node) const {
   } else if (node.op_type == "Squeeze" && input.kind == output) {
     // The axes were an attribute until opset 13.
     const Integers axes =
-        node.input(1).empty() ? node.integers("axes") : integers_in(node.input(1));
+        input_of(node, 1).empty() ? integers_of(node, "axes") : integers_in(input_of(node, 1));
     if (axes == Integers{1} || axes == Integers{-3}) {
       return {merged, input.node};
     }
   } else if (node.op_type == "Reshape" && input.kind == directions_last) {
-    if (integers_in(node.input(1)) == Integers{0, 0, -1} &&
-        node.integers("allowzero") != Integers{1}) {
+    if (integers_in(input_of(node, 1)) == Integers{0, 0, -1} &&
+        integers_of(node, "allowzero") != Integers{1}) {
       return {merged, input.node};
     }
   }
@@ -121,26 +119,32 @@ GraphReader::Value GraphReader::follow_reshaping(const Node& node) const {
 }
 
 // Some exporters keep weights in Constant nodes. The scalars and shapes in the rest are no weights.
-GraphReader::Value GraphReader::add_constant(const Node& node, Range tensor) {
-  const auto stored =
-      std::make_shared<const StoredTensor>(tensors_.decode(tensor, node.outputs.front()));
-  if (stored->count > 1 && stored->dtype != "I64" && stored->source != nullptr) {
+GraphReader::Value GraphReader::add_constant(const Node& node, StoredTensor tensor) {
+  tensor.name = node.outputs.front();
+  const auto stored = std::make_shared<const StoredTensor>(std::move(tensor));
+  if (stored->count > 1 && stored->dtype != "I64" && find_stored_type(stored->dtype) != nullptr) {
     publish(*stored);
   }
   return {.kind = Value::Kind::stored, .tensor = stored};
 }
 
 GraphReader::Value GraphReader::add_recurrent(const Node& node) {
-  wire_.require_within(contents_.nodes.size() + 1, kMaxRecurrentNodes, "recurrent nodes");
+  if (contents_.nodes.size() == kMaxRecurrentNodes) {
+    fail(Failure::bad_file, "the file has more recurrent nodes than the limit of ",
+         kMaxRecurrentNodes);
+  }
   RecurrentNode& found = contents_.nodes.emplace_back();
   found.name =
       unique_name(node.name.empty() ? node.op_type : node.name, node.name.empty(), node_names_);
   found.op_type = node.op_type;
-  found.attributes = node.attributes;
-  for (std::size_t index = 0; index < kMostRecurrentInputs; ++index) {
-    found.inputs.push_back({std::string(node.input(index)), look_up(node.input(index)).tensor});
+  for (const Attribute& attribute : node.attributes) {
+    found.attributes[attribute.name] = attribute;
   }
-  const Value input = look_up(node.input(0));
+  for (std::size_t index = 0; index < kMostRecurrentInputs; ++index) {
+    found.inputs.push_back(
+        {std::string(input_of(node, index)), look_up(input_of(node, index)).tensor});
+  }
+  const Value input = look_up(input_of(node, 0));
   if (input.kind == Value::Kind::merged) {
     found.follows = input.node;
   }
@@ -151,7 +155,6 @@ GraphReader::Value GraphReader::add_recurrent(const Node& node) {
 void GraphReader::publish(StoredTensor tensor) {
   tensor.name = unique_name(tensor.name, tensor.name.empty(), tensor_names_);
   contents_.tensors.push_back(std::move(tensor));
-  wire_.require_within(contents_.tensors.size(), kMaxNames, "tensors");
 }
 
 // An unknown value is kept only where it hides a known one.
@@ -160,7 +163,6 @@ void GraphReader::define(const std::string& name, Value value) {
       value.kind != Value::Kind::unknown || look_up(name).kind != Value::Kind::unknown;
   if (!name.empty() && matters) {
     scopes_.back()[name] = std::move(value);
-    wire_.require_within(++defined_, kMaxNames, "tensors and constants");
   }
 }
 

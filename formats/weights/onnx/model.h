@@ -1,7 +1,8 @@
-// An ONNX file as plain data, with nothing left out and nothing interpreted. Tensors stay in the
-// file.
+// An ONNX file as plain data, with nothing left out and nothing interpreted. Large tensors stay in
+// the file. wire.h has the limits on names and on memory.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -14,6 +15,9 @@
 #include "formats/weights/stored_tensor.h"
 
 namespace lanemath::onnx {
+
+inline constexpr std::size_t kMaxGraphDepth = 32;
+inline constexpr std::size_t kMaxNodes = 1'000'000;  // with those of subgraphs and functions
 
 struct Graph;
 

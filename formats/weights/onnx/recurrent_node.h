@@ -10,15 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "formats/weights/onnx/model.h"
 #include "formats/weights/stored_tensor.h"
 
 namespace lanemath::onnx {
-
-// A single value is a list of one. Floats and tensors are left out.
-struct Attribute {
-  std::vector<int64_t> integers;
-  std::vector<std::string> texts;
-};
 
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,22 +13,53 @@
 
 namespace lanemath::onnx {
 
+enum class TensorTag : uint32_t {
+  dims = 1,
+  data_type = 2,
+  float_data = 4,
+  int32_data = 5,
+  int64_data = 7,
+  name = 8,
+  raw_data = 9,
+  double_data = 10,
+  uint64_data = 11,
+  external_data = 13,
+  data_location = 14,
+};
+
+struct ElementType {
+  const char* name;
+  std::size_t bits;
+  TensorTag list;  // where the elements are, if they are not raw
+};
+
+struct ExternalTensor {
+  Range message;  // in the model's file
+  Source file;
+  Range elements;
+};
+
 class TensorDecoder {
  public:
-  explicit TensorDecoder(Wire& wire) : wire_(wire) {}
+  explicit TensorDecoder(Wire& wire);
 
-  // A Constant node's tensor takes the `name` of the node's output. Integers in a long list, and
-  // types that nothing here can read, get no source.
-  StoredTensor decode(Range message, std::optional<std::string> name = std::nullopt);
+  // Strings, and types that are newer than this reader, get no source.
+  StoredTensor decode(Range message);
+
+  // Those that were decoded so far.
+  [[nodiscard]] const std::vector<ExternalTensor>& external() const { return external_; }
 
  private:
+  class SmallTensors;
+
+  void place_inside(StoredTensor& tensor, Range elements);
+  void place_listed(StoredTensor& tensor, Range message, const ElementType& type);
   void place_outside(StoredTensor& tensor, const Metadata& external, std::size_t bytes);
 
   Wire& wire_;
+  std::shared_ptr<SmallTensors> small_;
   std::map<std::string, Source> files_;  // by location, so that each is opened once
+  std::vector<ExternalTensor> external_;
 };
-
-// The elements of a short I64 tensor, such as axes or a shape. Empty for any other.
-std::vector<int64_t> short_integers(const StoredTensor& tensor);
 
 }  // namespace lanemath::onnx

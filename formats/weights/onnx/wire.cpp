@@ -1,9 +1,10 @@
 #include "formats/weights/onnx/wire.h"
 
-#include <algorithm>
+#include <cstring>
 #include <protozero/exception.hpp>
-#include <protozero/pbf_reader.hpp>
+#include <protozero/types.hpp>
 #include <protozero/varint.hpp>
+#include <span>
 
 #include "dispatch/runtime/error.h"
 #include "formats/weights/json.h"
@@ -16,12 +17,6 @@ constexpr std::size_t kWindowBytes = std::size_t{16} << 10;
 std::string at_byte(std::size_t offset) { return " at byte " + std::to_string(offset); }
 
 }  // namespace
-
-void Wire::for_each_field(Range message, const std::function<void(const Field&)>& visit) {
-  while (message.size() > 0) {
-    visit(next(message));
-  }
-}
 
 Range Wire::message(const Field& field) const {
   if (field.type != Field::Type::delimited) {
@@ -37,42 +32,59 @@ int64_t Wire::integer(const Field& field) const {
   return field.value;
 }
 
-std::string Wire::text(const Field& field) {
+void Wire::append_floats(const Field& field, std::vector<float>& floats) {
+  const bool is_one = field.type == Field::Type::fixed && field.bytes.size() == sizeof(float);
+  const bool is_packed =
+      field.type == Field::Type::delimited && field.bytes.size() % sizeof(float) == 0;
+  if (!is_one && !is_packed) {
+    refuse("a float is missing" + at_byte(field.bytes.begin));
+  }
+  for (std::size_t at = field.bytes.begin; at < field.bytes.end; at += sizeof(float)) {
+    std::memcpy(&add(floats), view({at, at + sizeof(float)}).data(), sizeof(float));
+  }
+}
+
+std::string Wire::name(const Field& field) {
   require_within(message(field).size(), kMaxNameBytes, "bytes in one name");
-  const std::string name = read(field.bytes);
-  if (name.find('\0') != std::string::npos) {
+  const std::string_view name = view(field.bytes);
+  if (name.find('\0') != std::string_view::npos) {
     refuse("the name" + at_byte(field.bytes.begin) + " has a zero byte");
   }
   return valid_utf8(name);
 }
 
-std::string Wire::word(const Field& field) {
-  constexpr std::size_t kLongestWord = 64;
-  const Range bytes = message(field);
-  return valid_utf8(read({bytes.begin, bytes.begin + std::min(bytes.size(), kLongestWord)}));
-}
-
-void Wire::for_each_integer(const Field& field, const std::function<void(int64_t)>& visit) {
-  if (field.type != Field::Type::delimited) {
-    visit(integer(field));
-    return;
-  }
-  for (Range rest = field.bytes; rest.size() > 0;) {
-    visit(next_varint(rest));
-  }
-}
+std::string Wire::text(const Field& field) { return valid_utf8(view(message(field))); }
 
 std::pair<std::string, std::string> Wire::entry(const Field& field) {
   enum Tag { key = 1, value };
   std::pair<std::string, std::string> entry;
+  count_memory(2 * sizeof entry);  // with its place in a map
   for_each_field(message(field), [&](const Field& part) {
     if (part.tag == key) {
-      entry.first = text(part);
-    } else if (part.tag == value) {  // which may be a whole vocabulary, so it has no limit
-      entry.second = valid_utf8(read(message(part)));
+      entry.first = name(part);
+    } else if (part.tag == value) {
+      entry.second = text(part);
     }
   });
   return entry;
+}
+
+std::string_view Wire::view(Range range) {
+  if (range.begin < window_start_ || range.end > window_start_ + window_.size()) {
+    window_.resize(std::max(range.size(), std::min(kWindowBytes, source_->size() - range.begin)));
+    window_start_ = range.begin;
+    source_->read(range.begin, std::as_writable_bytes(std::span(window_)));
+  }
+  return {window_.data() + (range.begin - window_start_), range.size()};
+}
+
+void Wire::count_memory(std::size_t bytes) {
+  memory_ += bytes;
+  if (memory_ > kMaxDescriptionBytes) {
+    fail(Failure::bad_file, source_->name(),
+         " has so many nodes, names and attributes that they pass the limit of ",
+         kMaxDescriptionBytes >> 20, " MiB in memory");
+  }
 }
 
 void Wire::refuse(std::string_view cause) const {
@@ -86,43 +98,42 @@ void Wire::require_within(std::size_t count, std::size_t limit, const char* thin
 }
 
 Field Wire::next(Range& rest) {
-  const std::size_t start = rest.begin;
-  const std::string_view head = peek(rest);
-  protozero::pbf_reader reader(head.data(), head.size());
-  try {
-    reader.next();
-  } catch (const protozero::exception&) {
-    refuse("no field starts" + at_byte(start));
-  }
-  rest.begin += head.size() - reader.length();
-
-  Field field{.tag = reader.tag(), .type = Field::Type::fixed};
-  std::size_t size = 0;
-  switch (reader.wire_type()) {
-    case protozero::pbf_wire_type::varint:
+  using protozero::pbf_wire_type;
+  constexpr int kTypeBits = 3;
+  Field field{.type = Field::Type::fixed, .start = rest.begin};
+  const auto head = static_cast<uint64_t>(next_varint(rest));
+  field.tag = static_cast<uint32_t>(head >> kTypeBits);
+  const bool has_tag = field.tag != 0 && head <= UINT32_MAX;
+  uint64_t size = 0;
+  switch (has_tag ? static_cast<pbf_wire_type>(head % (1U << kTypeBits)) : pbf_wire_type::unknown) {
+    case pbf_wire_type::varint:
       field.type = Field::Type::varint;
       field.value = next_varint(rest);
       break;
-    case protozero::pbf_wire_type::length_delimited:
+    case pbf_wire_type::length_delimited:
       field.type = Field::Type::delimited;
-      size = static_cast<std::size_t>(next_varint(rest));
+      size = static_cast<uint64_t>(next_varint(rest));
       break;
-    case protozero::pbf_wire_type::fixed32:
+    case pbf_wire_type::fixed32:
       size = sizeof(uint32_t);
       break;
-    default:
+    case pbf_wire_type::fixed64:
       size = sizeof(uint64_t);
+      break;
+    default:
+      refuse("no field starts" + at_byte(field.start));
   }
   if (size > rest.size()) {
-    refuse("the field" + at_byte(start) + " is longer than what holds it");
+    refuse("the field" + at_byte(field.start) + " is longer than what holds it");
   }
-  field.bytes = {rest.begin, rest.begin + size};
-  rest.begin += size;
+  field.bytes = {rest.begin, rest.begin + static_cast<std::size_t>(size)};
+  rest.begin = field.bytes.end;
   return field;
 }
 
 int64_t Wire::next_varint(Range& rest) {
-  const std::string_view head = peek(rest);
+  const std::size_t longest = std::min<std::size_t>(rest.size(), protozero::max_varint_length);
+  const std::string_view head = view({rest.begin, rest.begin + longest});
   const char* cursor = head.data();
   try {
     const uint64_t value = protozero::decode_varint(&cursor, head.data() + head.size());
@@ -131,25 +142,6 @@ int64_t Wire::next_varint(Range& rest) {
   } catch (const protozero::exception&) {
     refuse("the number" + at_byte(rest.begin) + " has no end");
   }
-}
-
-std::string Wire::read(Range range) {
-  return is_in_window(range) ? window_.substr(range.begin - window_start_, range.size())
-                             : source_->read_text(range.begin, range.size());
-}
-
-bool Wire::is_in_window(Range range) const {
-  return range.begin >= window_start_ && range.end <= window_start_ + window_.size();
-}
-
-std::string_view Wire::peek(Range range) {
-  const std::size_t size = std::min<std::size_t>(range.size(), protozero::max_varint_length);
-  if (!is_in_window({range.begin, range.begin + size})) {
-    window_ =
-        source_->read_text(range.begin, std::min(kWindowBytes, source_->size() - range.begin));
-    window_start_ = range.begin;
-  }
-  return std::string_view(window_).substr(range.begin - window_start_, size);
 }
 
 }  // namespace lanemath::onnx
