@@ -49,7 +49,7 @@ def sru(lanemath: Any, steps: int, batch: int) -> Call:
 
 def lstm(lanemath: Any, steps: int, width: int) -> Call:
     weights = {f"weight_{kind}_l0": values(4 * width, width) for kind in ("ih", "hh")}
-    model, x = lanemath.LSTM.from_state_dict(weights), values(steps, 1, width)
+    model, x = lanemath.LSTM.from_state_dict(weights, batch_first=False), values(steps, 1, width)
     return lambda: model(x)
 
 

@@ -63,7 +63,7 @@ def with_lanemath(case: Case) -> Call:
     import lanemath
 
     layer = Layer(case)
-    model = getattr(lanemath, layer.cell).from_state_dict(layer.weights)
+    model = getattr(lanemath, layer.cell).from_state_dict(layer.weights, assume_defaults=True)
     state = {"LSTM": (layer.h0, layer.c0), "SRU": layer.c0}.get(layer.cell, layer.h0)
     if layer.steps == 1:
         return partial(model.stream(state), layer.x)

@@ -27,7 +27,9 @@ void measure_model(Trial& trial, Api<Model, Options, Io> api,
   lanemath_weights* weights = nullptr;
   check(trial, LOOKUP(trial, lanemath_weights_from_tensors)(tensors.data(), std::ssize(tensors),
                                                             &weights));
-  const Options options{.struct_size = sizeof(options), .precision = format.option};
+  const Options options{.struct_size = sizeof(options),
+                        .arguments = R"({"assume_defaults": true})",
+                        .precision = format.option};
   Model* created = nullptr;
   const lanemath_status status = api.create(weights, &options, &created);
   LOOKUP(trial, lanemath_weights_destroy)(weights);

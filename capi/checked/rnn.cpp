@@ -65,7 +65,9 @@ lanemath_status lanemath_rnn_get_config(const lanemath_rnn* model, lanemath_rnn_
                   .reverse = known.reverse,
                   .linear_before_reset = known.linear_before_reset,
                   .peepholes = known.peepholes,
-                  .reserved = 0});
+                  .reserved = 0,
+                  .assume_defaults = known.assume_defaults,
+                  .is_cell = known.is_cell});
   });
 }
 

@@ -60,6 +60,13 @@ std::string spelling_of(const Json& value) {
   return "[" + items + "]";
 }
 
+std::string python_literal(const Json& value) {
+  if (value.kind == Kind::boolean) {
+    return value.integer != 0 ? "True" : "False";
+  }
+  return to_json_string(value.text);
+}
+
 // Metadata holds only strings, made by json.dumps or by str. One that is neither stays a string.
 Json parse_literal(const std::string& text) {
   std::string json = text == "True"    ? "true"
@@ -209,6 +216,32 @@ void ModelArguments::contradict(std::string_view name, const std::string& shown)
   const Given& given = given_.at(name);
   fail(Failure::invalid_argument, name, " is ", Quoted{spelling_of(given.value)}, " in ",
        given.source, ", but the weights show ", shown);
+}
+
+void ModelArguments::refuse_guesses(const std::string& assumed) const {
+  if (flag(kAssumeDefaults) == true) {
+    return;
+  }
+  std::string names;
+  std::string keywords;
+  JsonObjectText object;
+  const Json guesses = parse_json(assumed, Failure::invalid_argument, "assumed");
+  for (const Json& value : guesses.items) {
+    if (value.key != "batch_first") {
+      const char* comma = names.empty() ? "" : ", ";
+      names += comma + value.key;
+      keywords += comma + value.key + "=" + python_literal(value);
+      object.add(value.key, value.kind == Kind::string ? to_json_string(value.text) : value.text);
+    }
+  }
+  require(names.empty(), "the results of this ", constructor_.name,
+          " depend on arguments that its weights cannot show, and that neither you nor the file "
+          "gave: ",
+          names,
+          ". Add this, with the values that the model was built with:\n  in Python:    ", keywords,
+          "\n  in C and C#:  ", object.text(),
+          "\nThose are the defaults. If you changed none of them, say assume_defaults=True instead "
+          R"(({"assume_defaults": true} in C, assumeDefaults: true in C#))");
 }
 
 }  // namespace lanemath

@@ -17,6 +17,9 @@ namespace lanemath {
 // The metadata that holds a saved model's arguments, as one JSON object.
 inline constexpr std::string_view kSavedArguments = "lanemath.arguments";
 
+// The argument which states that all the unnamed ones were left at their defaults.
+inline constexpr std::string_view kAssumeDefaults = "assume_defaults";
+
 struct ConstructorParameter {
   enum class Type { flag, count, counts, number, number_or_null, nonlinearity, module, ignored };
   enum class Role {
@@ -74,6 +77,10 @@ class ModelArguments {
 
   // Refuses an argument that was given, because the weights show something else.
   [[noreturn]] void contradict(std::string_view name, const std::string& shown) const;
+
+  // Refuses to guess the arguments in the JSON object `assumed`, unless assume_defaults was given.
+  // batch_first is exempt: it belongs to a call, and C's calls name their steps and their batch.
+  void refuse_guesses(const std::string& assumed) const;
 
  private:
   struct Given {

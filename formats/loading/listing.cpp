@@ -20,11 +20,12 @@ ModelSummary summary_of(const FoundModel& found, const Config& config) {
 }
 
 ModelSummary summarise(const Catalog& catalog, const FoundModel& found) {
+  constexpr const char* kDefaults = R"({"assume_defaults": true})";
   try {
     catalog.weights().require_whole();
     return found.cell == ModelCell::sru
-               ? summary_of(found, read_sru(catalog, found, nullptr).config)
-               : summary_of(found, read_rnn(catalog, found, nullptr).config);
+               ? summary_of(found, read_sru(catalog, found, kDefaults).config)
+               : summary_of(found, read_rnn(catalog, found, kDefaults).config);
   } catch (const Error& error) {
     if (error.failure() == Failure::io_error || error.failure() == Failure::out_of_memory) {
       throw;  // no fault of the model's

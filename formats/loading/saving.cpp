@@ -96,7 +96,8 @@ WeightSet save(const RnnParameters& model) {
   SetWriter set;
   for (std::size_t index = 0; index < model.directions.size(); ++index) {
     const RnnDirectionParameters& direction = model.directions[index];
-    const std::string suffix = key_suffix(index / config.directions(), index % config.directions());
+    const std::string suffix =
+        config.is_cell ? "" : key_suffix(index / config.directions(), index % config.directions());
     set.matrix("weight_ih" + suffix, direction.weight_ih);
     set.matrix("weight_hh" + suffix, direction.weight_hh);
     if (direction.weight_hr) {
@@ -106,13 +107,18 @@ WeightSet save(const RnnParameters& model) {
     set.vector("bias_hh" + suffix, direction.bias_hh);
     set.vector("weight_peephole" + suffix, direction.peepholes);
   }
-  set.arguments(without_assumed(
-      {{"batch_first", json_of(config.batch_first)},
+  JsonObjectText arguments = without_assumed(
+      {{"assume_defaults", json_of(config.assume_defaults)},
+       {"batch_first", "false", !config.batch_first},
        {"nonlinearity", config.relu ? R"("relu")" : R"("tanh")", config.cell == RnnCell::rnn},
        {"reverse", "true", config.reverse},
        {"linear_before_reset", "false",
         config.cell == RnnCell::gru && !config.linear_before_reset}},
-      config.assumed));
+      config.assumed);
+  if (config.batch_first) {
+    arguments.add_flag("batch_first", true);  // even if assumed, as from an ONNX node's layout
+  }
+  set.arguments(arguments);
   return set.finish();
 }
 
@@ -141,7 +147,8 @@ WeightSet save(const SruParameters& model) {
   const SruConfig& config = model.config;
   const bool shows_skip = model.layers.front().inputs() != model.layers.front().units();
   set.arguments(
-      without_assumed({{"bidirectional", json_of(config.bidirectional)},
+      without_assumed({{"assume_defaults", "true", config.assumed != "{}"},
+                       {"bidirectional", json_of(config.bidirectional)},
                        {"use_tanh", json_of(config.use_tanh)},
                        {"has_skip_term", json_of(config.has_skip_term), !shows_skip},
                        {"normalize_after", json_of(config.normalize_after)},

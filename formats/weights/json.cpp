@@ -32,7 +32,9 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   }
 
   bool number_float(double value, const std::string& text) override {
-    return scalar(Json::Kind::real, text, 0, value);
+    std::string spelling = text;
+    std::ranges::replace(spelling, ',', '.');  // the parser puts in the locale's decimal mark
+    return scalar(Json::Kind::real, spelling, 0, value);
   }
 
   bool string(std::string& text) override { return scalar(Json::Kind::string, text); }

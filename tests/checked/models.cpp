@@ -268,6 +268,50 @@ TEST_CASE("a model reports just the arguments that it had to assume", "[models]"
   CHECK(sru({.hidden_size = 5, .rescale = true}) == R"({"use_tanh": false})");
 }
 
+TEST_CASE("an argument that changes the results is never guessed", "[models]") {
+  constexpr const char* kStrict = R"({"assume_defaults": false})";
+  const Weights rnn = weights_of(keys_of(RnnSpec{.cell = LANEMATH_CELL_RNN}));
+  lanemath_rnn* handle = nullptr;
+  for (const char* words : {"gave: nonlinearity.", R"(nonlinearity="tanh")",
+                            R"({"nonlinearity": "tanh"})", "assume_defaults=True"}) {
+    check_refusal(lanemath_rnn_create(rnn.get(), nullptr, &handle), words);
+  }
+  CHECK(handle == nullptr);
+  CHECK(try_load(rnn, {.arguments = R"({"assume_defaults": 0, "nonlinearity": "relu"})"}) ==
+        LANEMATH_OK);
+  check_refusal(try_load(rnn, {.arguments = R"({"assume_defaults": "yes"})"}), "true or false");
+
+  // A call in C names its steps and its batch.
+  const Rnn lstm = load(weights_of(keys_of()), {.arguments = kStrict});
+  CHECK(config_of(lstm).assume_defaults == 0);
+  CHECK(config_of(lstm).is_cell == 0);
+  CHECK(config_of(load(rnn)).assume_defaults == 1);
+
+  const auto sru = [](const SruSpec& spec, const std::string& more = "") {
+    const std::string arguments = R"({"assume_defaults": false)" + more + "}";
+    return try_create_sru(weights_of(keys_of(spec)), arguments.c_str());
+  };
+  check_refusal(sru({}), "bidirectional=False, use_tanh=False\n");
+  check_refusal(sru({.hidden_size = 5, .layer_norm = true}),
+                R"({"has_skip_term": true, "normalize_after": false, "use_tanh": false})");
+  check_refusal(sru({}, R"(, "bidirectional": true, "use_tanh": true)"),
+                "gave: nn_rnn_compatible_return.");
+  CHECK(sru({.hidden_size = 7}, R"(, "use_tanh": false)") == LANEMATH_OK);
+}
+
+TEST_CASE("a file's own assume_defaults counts only among saved arguments", "[models]") {
+  const auto create = [](const std::string& metadata) {
+    const std::string file = to_safetensors(keys_of(SruSpec{}), metadata);
+    lanemath_sru* model = nullptr;
+    const lanemath_status status = lanemath_sru_create(weights_of(file).get(), nullptr, &model);
+    lanemath_sru_destroy(model);
+    return status;
+  };
+  check_refusal(create(R"({"assume_defaults": "true"})"), "use_tanh");
+  CHECK(create(R"({"lanemath.arguments": "{\"assume_defaults\": true}"})") == LANEMATH_OK);
+  CHECK(create(R"({"use_tanh": "true", "bidirectional": "false"})") == LANEMATH_OK);
+}
+
 TEST_CASE("an argument that the cell lacks or the weights contradict is refused", "[models]") {
   const StateDict tensors = keys_of(RnnSpec{.proj_size = 2, .bidirectional = true});
   const std::pair<const char*, const char*> refusals[] = {
@@ -371,7 +415,8 @@ TEST_CASE("other tensors may stand beside a model, but not inside it", "[models]
     cell[name.substr(0, name.rfind("_l0"))] = tensor;
   }
   const Rnn model = load(weights_of(cell));
-  check_holds(saved(model), keys_of());
+  check_holds(saved(model), cell);
+  CHECK(config_of(model).is_cell == 1);
   CHECK_THAT(config_of(model).assumed, Catch::Equals("{}"));
   check_refusal(try_load(weights_of(with(cell, {"layernorm_c.weight"}))), "is no part",
                 LANEMATH_UNSUPPORTED);

@@ -26,7 +26,8 @@ TEST_CASE("bad options and handles are refused", "[sru]") {
   REQUIRE(handle == nullptr);
   lanemath_sru_destroy(nullptr);
 
-  must_succeed(lanemath_sru_create(weights.get(), nullptr, &handle));
+  check_refusal(lanemath_sru_create(weights.get(), nullptr, &handle), "assume_defaults");
+  must_succeed(create({kOptionsSize, nullptr, R"({"assume_defaults": true})", 0, 0}));
   const Sru model(handle);
   lanemath_sru_config config{};
   int64_t bytes = -1;

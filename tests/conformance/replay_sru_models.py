@@ -109,12 +109,11 @@ def replay(library, path):
     with np.load(path) as archive:
         tensors = {name: archive[name] for name in archive if not name.startswith("io.")}
         record = {name[3:]: archive[name] for name in archive if name.startswith("io.")}
-    arguments = str(record.pop("config"))
-    errors = [worst_error(library, tensors, arguments, record)]
+    arguments = json.loads(str(record.pop("config"))) | {"assume_defaults": True}
+    errors = [worst_error(library, tensors, json.dumps(arguments), record)]
     # Version 3.0 keeps projections that 2.6 leaves out, so there the weights have to tell.
-    version_3 = json.loads(arguments)
-    version_3.pop("projection_size", None)
-    errors.append(worst_error(library, as_version_3(tensors), json.dumps(version_3), record))
+    arguments.pop("projection_size", None)
+    errors.append(worst_error(library, as_version_3(tensors), json.dumps(arguments), record))
     return np.max(errors)
 
 

@@ -101,7 +101,7 @@ void load_and_run(const lanemath_weights* weights, const Options& options,
 void load_every_model(const lanemath_weights* weights, size_t size) {
   const char* metadata = nullptr;
   require(accepted(lanemath_weights_metadata(weights, &metadata)));
-  const char* arguments = size % 5 == 0 ? metadata : nullptr;
+  const char* arguments = size % 5 == 0 ? metadata : R"({"assume_defaults": true})";
   const auto precision = static_cast<lanemath_precision>(size % 3);
 
   lanemath_linear* layer = nullptr;

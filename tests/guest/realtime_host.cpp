@@ -106,8 +106,8 @@ Call sru(lanemath_precision precision) {
       {"rnn_lst.0.weight", {kWidth, 3 * kWidth}}, {"rnn_lst.0.weight_c", {2 * kWidth}},
       {"rnn_lst.0.bias", {2 * kWidth}},           {"rnn_lst.0.scale_x", {1}},
       {"rnn_lst.0.layer_norm.weight", {kWidth}},  {"rnn_lst.0.layer_norm.bias", {kWidth}}};
-  const lanemath_sru_options options{sizeof options, nullptr, R"({"use_tanh": true})", precision,
-                                     0};
+  const lanemath_sru_options options{
+      sizeof options, nullptr, R"({"use_tanh": true, "assume_defaults": true})", precision, 0};
   lanemath_sru* model = nullptr;
   must_succeed(LOOKUP(lanemath_sru_create)(weights_with(shapes), &options, &model));
   lanemath_sru_io io{};
@@ -124,8 +124,8 @@ Call rnn(lanemath_precision precision) {
     shapes["weight_ih" + suffix] = shapes["weight_hh" + suffix] = {kGates * kWidth, kWidth};
     shapes["bias_ih" + suffix] = shapes["bias_hh" + suffix] = {kGates * kWidth};
   }
-  const lanemath_rnn_options options{sizeof options, nullptr, nullptr, precision,
-                                     LANEMATH_CELL_ANY};
+  const lanemath_rnn_options options{sizeof options, nullptr, R"({"assume_defaults": true})",
+                                     precision, LANEMATH_CELL_ANY};
   lanemath_rnn* model = nullptr;
   must_succeed(LOOKUP(lanemath_rnn_create)(weights_with(shapes), &options, &model));
   lanemath_rnn_io io{};

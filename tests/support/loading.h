@@ -20,7 +20,8 @@ struct Request {
 
 inline lanemath_status try_load(const Weights& weights, Request request = {},
                                 Rnn* model = nullptr) {
-  const lanemath_rnn_options options{sizeof options, request.prefix, request.arguments,
+  const std::string arguments = assuming_defaults(request.arguments);
+  const lanemath_rnn_options options{sizeof options, request.prefix, arguments.c_str(),
                                      request.precision, request.cell};
   lanemath_rnn* handle = nullptr;
   const lanemath_status status = lanemath_rnn_create(weights.get(), &options, &handle);

@@ -14,6 +14,15 @@
 
 namespace lanemath::test {
 
+// A JSON object of arguments, or null, with assume_defaults added unless it is there.
+inline std::string assuming_defaults(const char* arguments) {
+  std::string json = arguments == nullptr ? "{}" : arguments;
+  if (json.ends_with('}') && json.find("assume_defaults") == std::string::npos) {
+    json.insert(json.size() - 1, std::string(json == "{}" ? "" : ", ") + R"("assume_defaults": 1)");
+  }
+  return json;
+}
+
 // Time is the outermost axis, even for a batch_first model. An empty array is passed as null.
 struct RecurrentInputs {
   int steps = 0;

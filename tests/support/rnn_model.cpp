@@ -93,7 +93,8 @@ StateDict random_state_dict(const RnnSpec& spec, Random& random) {
 }
 
 Rnn create_rnn(const StateDict& tensors, const char* arguments, lanemath_precision precision) {
-  const lanemath_rnn_options options{sizeof options, nullptr, arguments, precision,
+  const std::string json = assuming_defaults(arguments);
+  const lanemath_rnn_options options{sizeof options, nullptr, json.c_str(), precision,
                                      LANEMATH_CELL_ANY};
   lanemath_rnn* model = nullptr;
   must_succeed(lanemath_rnn_create(weights_of(tensors).get(), &options, &model));

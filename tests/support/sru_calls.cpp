@@ -37,7 +37,9 @@ Recurrent view_of(const Sru& model) {
 }  // namespace
 
 lanemath_status try_create_sru(const Weights& weights, const char* arguments, const char* prefix) {
-  const lanemath_sru_options options{sizeof options, prefix, arguments, LANEMATH_PRECISION_F32, 0};
+  const std::string json = assuming_defaults(arguments);
+  const lanemath_sru_options options{sizeof options, prefix, json.c_str(), LANEMATH_PRECISION_F32,
+                                     0};
   lanemath_sru* model = nullptr;
   const lanemath_status status = lanemath_sru_create(weights.get(), &options, &model);
   lanemath_sru_destroy(model);
@@ -46,7 +48,8 @@ lanemath_status try_create_sru(const Weights& weights, const char* arguments, co
 
 Sru create_sru(const Weights& weights, const char* arguments, const char* prefix,
                lanemath_precision precision) {
-  const lanemath_sru_options options{sizeof options, prefix, arguments, precision, 0};
+  const std::string json = assuming_defaults(arguments);
+  const lanemath_sru_options options{sizeof options, prefix, json.c_str(), precision, 0};
   lanemath_sru* model = nullptr;
   must_succeed(lanemath_sru_create(weights.get(), &options, &model));
   return Sru(model);

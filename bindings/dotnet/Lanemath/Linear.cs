@@ -71,15 +71,12 @@ public sealed unsafe class Linear : IDisposable
         return bytes;
     }
 
-    /// <inheritdoc cref="Run(ReadOnlySpan{float}, Span{float}, Span{byte}, bool)"/>
-    public void Run(ReadOnlySpan<float> x, Span<float> destination) => Run(x, destination, workspace: default);
-
     /// <summary><c>destination = activation(x * transpose(weight) + bias)</c></summary>
     /// <param name="x">[rows][InputSize], for any number of rows.</param>
     /// <param name="destination">[rows][OutputSize], apart from the input.</param>
     /// <param name="workspace">Of <see cref="GetWorkspaceSize"/> bytes, or empty to have native memory allocated.</param>
     /// <param name="realtime">As in <see cref="RecurrentModel.Run"/>.</param>
-    public void Run(ReadOnlySpan<float> x, Span<float> destination, Span<byte> workspace, bool realtime = false)
+    public void Run(ReadOnlySpan<float> x, Span<float> destination, Span<byte> workspace = default, bool realtime = false)
     {
         int rows = Require.Rows(x, InputSize);
         Require.Length<float>(destination, (long)rows * OutputSize);

@@ -1,6 +1,6 @@
 namespace Lanemath;
 
-/// <summary>A recurrent model in a checkpoint, as it loads without arguments.</summary>
+/// <summary>A recurrent model in a checkpoint, as it loads with assumeDefaults.</summary>
 public sealed unsafe class ModelInfo
 {
     internal ModelInfo(in lanemath_model_info info)

@@ -149,6 +149,16 @@ public abstract unsafe class RecurrentModel : IDisposable
     /// <summary>Frees the weights, once the calls in progress have ended.</summary>
     public abstract void Dispose();
 
+    /// <summary>The library takes assume_defaults as one more member of the JSON object, and checks the whole.</summary>
+    private protected static byte[]? EncodeArguments(string? arguments, bool assumeDefaults)
+    {
+        if (assumeDefaults && (arguments ?? "{}").TrimStart() is ['{', .. string members])
+        {
+            arguments = "{\"assume_defaults\": true" + (members.TrimStart().StartsWith('}') ? "" : ", ") + members;
+        }
+        return Library.Encode(arguments, nameof(arguments));
+    }
+
     /// <summary>Returns the native call's status. In <paramref name="io"/>, h0 and h point to whole states.</summary>
     private protected abstract int Call(lanemath_rnn_io io);
 }

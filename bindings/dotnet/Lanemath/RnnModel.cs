@@ -31,21 +31,26 @@ public sealed unsafe class RnnModel : RecurrentModel
     /// Arguments of the torch.nn constructor as a JSON object, such as <c>{"batch_first": true}</c>. They override the file's.
     /// </param>
     /// <param name="cell">The cell that you expect. Another is an error.</param>
+    /// <param name="assumeDefaults">
+    /// States that the arguments which nobody names were left at PyTorch's defaults. Otherwise it is an error if one of
+    /// them changes the results and the weights cannot show it.
+    /// </param>
     public static RnnModel Load(
-        string path, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null, Cell cell = Cell.Any)
+        string path, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null, Cell cell = Cell.Any,
+        bool assumeDefaults = false)
     {
         using var checkpoint = Checkpoint.Open(path);
-        return Load(checkpoint, prefix, precision, arguments, cell);
+        return Load(checkpoint, prefix, precision, arguments, cell, assumeDefaults);
     }
 
     /// <summary>Packs the model in an open checkpoint.</summary>
-    /// <inheritdoc cref="Load(string, string?, Precision, string?, Cell)"/>
+    /// <inheritdoc cref="Load(string, string?, Precision, string?, Cell, bool)"/>
     public static RnnModel Load(
         Checkpoint checkpoint, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null,
-        Cell cell = Cell.Any)
+        Cell cell = Cell.Any, bool assumeDefaults = false)
     {
         using var weights = Require.NotNull(checkpoint).Handle.Borrow();
-        fixed (byte* pp = Library.Encode(prefix, nameof(prefix)), pa = Library.Encode(arguments, nameof(arguments)))
+        fixed (byte* pp = Library.Encode(prefix, nameof(prefix)), pa = EncodeArguments(arguments, assumeDefaults))
         {
             var options = new lanemath_rnn_options
             {

@@ -1,5 +1,3 @@
-using System.ComponentModel;
-
 namespace Lanemath;
 
 /// <summary>A model trained with PyTorch's sru.SRU.</summary>
@@ -28,19 +26,26 @@ public sealed unsafe class SruModel : RecurrentModel
     /// <param name="arguments">
     /// Arguments of sru.SRU's constructor as a JSON object, such as <c>{"use_tanh": true}</c>. They override the file's metadata.
     /// </param>
-    public static SruModel Load(string path, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null)
+    /// <param name="assumeDefaults">
+    /// States that the arguments which nobody names were left at PyTorch's defaults. Otherwise it is an error if one of
+    /// them changes the results and the weights cannot show it.
+    /// </param>
+    public static SruModel Load(
+        string path, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null,
+        bool assumeDefaults = false)
     {
         using var checkpoint = Checkpoint.Open(path);
-        return Load(checkpoint, prefix, precision, arguments);
+        return Load(checkpoint, prefix, precision, arguments, assumeDefaults);
     }
 
     /// <summary>Packs the model in an open checkpoint.</summary>
-    /// <inheritdoc cref="Load(string, string?, Precision, string?)"/>
+    /// <inheritdoc cref="Load(string, string?, Precision, string?, bool)"/>
     public static SruModel Load(
-        Checkpoint checkpoint, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null)
+        Checkpoint checkpoint, string? prefix = null, Precision precision = Precision.Float32, string? arguments = null,
+        bool assumeDefaults = false)
     {
         using var weights = Require.NotNull(checkpoint).Handle.Borrow();
-        fixed (byte* pp = Library.Encode(prefix, nameof(prefix)), pa = Library.Encode(arguments, nameof(arguments)))
+        fixed (byte* pp = Library.Encode(prefix, nameof(prefix)), pa = EncodeArguments(arguments, assumeDefaults))
         {
             var options = new lanemath_sru_options
             {
@@ -63,13 +68,6 @@ public sealed unsafe class SruModel : RecurrentModel
         Library.ThrowIfFailed(lanemath_sru_workspace_size(model.Pointer, steps, batch, &bytes));
         return bytes;
     }
-
-    /// <summary>The signature that programs compiled against version 1.0 call.</summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public void Run(
-        int batch, ReadOnlySpan<float> x, Span<float> destination, ReadOnlySpan<float> initialState, Span<float> finalState,
-        ReadOnlySpan<bool> padding, Span<byte> workspace) =>
-        Run(batch, x, destination, initialState, finalState, padding, workspace, lengths: default);
 
     /// <inheritdoc/>
     public override void Dispose() => _handle.Dispose();

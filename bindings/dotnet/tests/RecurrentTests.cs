@@ -17,7 +17,7 @@ internal static class RecurrentTests
         using Checkpoint checkpoint = Models();
         foreach (Cell cell in (Cell[])[Cell.Lstm, Cell.Gru, Cell.Rnn])
         {
-            using var model = RnnModel.Load(checkpoint, cell.ToString());
+            using var model = RnnModel.Load(checkpoint, cell.ToString(), assumeDefaults: true);
             Equal((cell, $"{cell}.", Inputs, Units, Units, 2), (model.Cell, model.Prefix, model.InputSize, model.HiddenSize, model.OutputSize, model.LayerCount));
             float[] initial = Values(model.GetStateLength(Batch), 2), state = [.. initial];
             float[] y = [.. X.Chunk(Inputs).SelectMany((x, row) => Step(checkpoint, cell, x, state, row % Batch))];
@@ -101,7 +101,7 @@ internal static class RecurrentTests
         Same(["Gru.", "Lstm.", "Rnn.", "Sru."], Array.ConvertAll(models, info => info.Prefix));
         foreach (ModelInfo info in models)
         {
-            using RecurrentModel model = Load(info.Cell), told = Load(info.Cell, info.AssumedArguments);
+            using RecurrentModel model = Load(info.Cell), told = Load(info.Cell, info.AssumedArguments, assumeDefaults: false);
             Equal((null, Inputs, Units, Units, 2, false), (info.Problem, info.InputSize, info.HiddenSize, info.OutputSize, info.LayerCount, info.IsBidirectional));
             Equal((info.Prefix, info.AssumedArguments, "{}"), (model.Prefix, model.AssumedArguments, told.AssumedArguments));
             That(info.AssumedArguments.Contains("false", StringComparison.Ordinal), "nothing was assumed");
@@ -109,6 +109,21 @@ internal static class RecurrentTests
         }
         using Checkpoint broken = Save([("weight_ih_l0", [Units, Inputs])]);
         That(RecurrentModel.List(broken).Single().Problem!.Contains("weight_hh", StringComparison.Ordinal), "the cause is not named");
+    }
+
+    public static void ArgumentsAreNeverGuessed()
+    {
+        Refused("""{"nonlinearity": "tanh"}""", () => Load(Cell.Rnn, assumeDefaults: false));
+        Refused("""{"bidirectional": false}""", () => Load(Cell.Sru, """{"use_tanh": true}""", assumeDefaults: false));
+        Refused("assumeDefaults: true", () => Load(Cell.Sru, assumeDefaults: false));
+        Refused("not a JSON object", () => Load(Cell.Sru, "[]"));
+        foreach (string? arguments in (string?[])[null, " { } ", """{"num_layers": 2}"""])
+        {
+            using RecurrentModel model = Load(Cell.Sru, arguments);
+            Equal("""{"bidirectional": false, "use_tanh": false}""", model.AssumedArguments);
+        }
+        using RecurrentModel lstm = Load(Cell.Lstm, assumeDefaults: false); // a run names its batch
+        lstm.Run(Batch, X, NewOutput());
     }
 
     public static void Refusals()
@@ -153,12 +168,12 @@ internal static class RecurrentTests
         return [.. Enumerable.Range(0, rows.Length).SelectMany(i => rows[(i % Steps * Batch) + (i / Steps)])];
     }
 
-    private static RecurrentModel Load(Cell cell, string? arguments = null)
+    private static RecurrentModel Load(Cell cell, string? arguments = null, bool assumeDefaults = true)
     {
         using Checkpoint checkpoint = Models();
         return cell == Cell.Sru
-            ? SruModel.Load(checkpoint, arguments: arguments)
-            : RnnModel.Load(checkpoint, cell.ToString(), arguments: arguments, cell: cell);
+            ? SruModel.Load(checkpoint, arguments: arguments, assumeDefaults: assumeDefaults)
+            : RnnModel.Load(checkpoint, cell.ToString(), arguments: arguments, cell: cell, assumeDefaults: assumeDefaults);
     }
 
     /// <summary>A model of two layers for each cell, under the cell's name.</summary>

@@ -43,6 +43,12 @@ def real(value: Any, name: str) -> NDArray[Any]:
 
 
 def _to_array(value: Any, name: str) -> NDArray[Any]:
+    if hasattr(value, "batch_sizes"):
+        raise TypeError(
+            f"{name} is a PackedSequence; expected a padded array. Unpack it with "
+            "`x, lengths = torch.nn.utils.rnn.pad_packed_sequence(x, model.batch_first)`, "
+            "and call `model(x, lengths=lengths)`"
+        )
     if hasattr(value, "detach"):
         value = value.detach()
         if str(value.dtype).startswith(("torch.bfloat16", "torch.float8")):  # which NumPy lacks

@@ -131,6 +131,8 @@ class RnnConfig(Structure):
         ("linear_before_reset", c_int32),
         ("peepholes", c_int32),
         ("reserved", c_int32),
+        ("assume_defaults", c_int32),
+        ("is_cell", c_int32),
     )
 
 class RnnIo(Structure):

@@ -62,8 +62,11 @@ def _describe_model(model: _native.ModelInfo, path: str) -> Iterator[str]:
         return
     sizes = {size: getattr(model, size) for size in _SIZES}
     yield f"  sizes:   {_keywords(sizes | {'bidirectional': bool(model.bidirectional)})}"
-    yield f"  assumed: {_keywords(json.loads(model.assumed)) or 'nothing'}"
-    yield f"  model = lanemath.{name}.load({path!r}, prefix={prefix!r})"
+    assumed = json.loads(model.assumed)
+    yield f"  assumed: {_keywords(assumed) or 'nothing'}"
+    if assumed:
+        yield "           The file does not say. Below, change those that you set in PyTorch."
+    yield f"  model = lanemath.{name}.load({path!r}, {_keywords({'prefix': prefix} | assumed)})"
 
 
 def _belongs_to(prefixes: list[str], name: str) -> bool:

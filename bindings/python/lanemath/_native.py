@@ -1,7 +1,10 @@
 """The checked API as the package calls it: a failed status becomes an exception."""
 
 import weakref
-from ctypes import c_void_p
+from collections.abc import Callable
+from ctypes import c_void_p, sizeof
+from functools import partial
+from struct import Struct
 from typing import Any, Literal, get_args
 
 from . import _checked_api as api
@@ -61,6 +64,19 @@ def raise_on_failure(status: int, _function: object = None, _arguments: object =
 def unchecked(function: Any) -> Any:
     """A twin of `function` that returns its status, and so runs no Python code."""
     return declare(function.__name__, function.restype, *function.argtypes)
+
+
+def packer(structure: Any, *names: str) -> Callable[..., bytes]:
+    """Makes a struct's bytes from values for these fields, several times faster than ctypes does.
+
+    The names are in the struct's order. Its `struct_size` is filled in, and the rest is zeros.
+    """
+    kinds, layout, end = dict(structure._fields_), "", 0
+    for name in ("struct_size", *names):
+        field = getattr(structure, name)
+        layout += f"{field.offset - end}x{kinds[name]._type_}"
+        end = field.offset + field.size
+    return partial(Struct(f"{layout}{sizeof(structure) - end}x").pack, sizeof(structure))
 
 
 for _function in api.RETURNING_STATUS:

@@ -63,7 +63,9 @@ class Recurrent:
 
         `prefix`, such as "encoder", chooses among several models. `arguments` are those of the
         PyTorch class's constructor. They override the file's, and are checked against the weights.
-        `assumed` then has those that nobody gave and that the weights cannot show.
+        One that changes the results, that the weights cannot show and that nobody gives is an
+        error. `assume_defaults=True` states that all such were left at their defaults, and
+        `assumed` then lists them.
         """
         weights = WeightSet.open(path, is_recurrent)
         return cls.__new__(cls)._pack(weights, precision, prefix, arguments)
@@ -78,14 +80,8 @@ class Recurrent:
         **arguments: object,
     ) -> _Model:
         """Like `load`, for a mapping of arrays or CPU torch tensors, which may be nested."""
-        searched = cls._searched(weights) if prefix is None else weights
-        borrowed = WeightSet.borrow(tensors_of(searched, cls._own_key), metadata_of(weights))
+        borrowed = WeightSet.borrow(tensors_of(weights, cls._own_key), metadata_of(weights))
         return cls.__new__(cls)._pack(borrowed, precision, prefix, arguments)
-
-    @staticmethod
-    def _searched(weights: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The part of a mapping in which to find the only model."""
-        return weights
 
     def __getstate__(self) -> State:
         weights = WeightSet(self._get_weights, self._handle)
@@ -98,7 +94,9 @@ class Recurrent:
 
     def __setstate__(self, state: State) -> None:
         require_known_format(state)
-        self._pack(WeightSet.borrow(state["weights"]), state["precision"], None, state["arguments"])
+        # A pickle that does not say is of a model that took the defaults unasked.
+        arguments = {"assume_defaults": True} | state["arguments"]
+        self._pack(WeightSet.borrow(state["weights"]), state["precision"], None, arguments)
         vars(self).update(prefix=state.get("prefix", ""))
 
     def _pack(

@@ -2,7 +2,6 @@
 
 from ctypes import c_char_p, c_int32, c_void_p, sizeof
 from dataclasses import dataclass
-from struct import Struct
 from typing import Any, ClassVar, Literal
 
 from numpy.typing import ArrayLike
@@ -18,9 +17,9 @@ from ._weights import WeightSet
 
 _Pair = tuple[ArrayLike | None, ArrayLike | None]
 
-# lanemath_rnn_io: struct_size; steps, batch; x, h0, c0, mask_pad, lengths; no restart; y, h, c;
-# and no workspace or realtime.
-_IO = Struct("N 2q 5P 8x 3P 24x")
+_pack_io = _native.packer(
+    _native.RnnIo, "steps", "batch", "x", "h0", "c0", "mask_pad", "lengths", "y", "h", "c"
+)
 _run = declare("lanemath_rnn_run", c_int32, c_void_p, c_char_p)
 
 
@@ -43,6 +42,7 @@ class _Rnn(Recurrent):
         widths = {"h0": config.h_size}
         if config.cell == _native.CELL_LSTM:
             widths["c0"] = config.hidden_size
+        axes_are_known = bool(config.assume_defaults) or "batch_first" not in self.assumed
         return Layout(
             self.input_size,
             self.output_size,
@@ -50,13 +50,15 @@ class _Rnn(Recurrent):
             batch_is_optional=True,
             state_count=self.num_layers * (2 if self.bidirectional else 1),
             state_widths=widths,
+            axes_are_known=axes_are_known,
+            is_cell=bool(config.is_cell),
         )
 
     def _call(
         self, shapes: Shapes, x: int, y: int, states: tuple[int, ...], mask_pad: int, lengths: int
     ) -> int:
         h0, c0, h, c = states if len(states) == 4 else (states[0], 0, states[1], 0)
-        io = _IO.pack(_IO.size, shapes.steps, shapes.batch, x, h0, c0, mask_pad, lengths, y, h, c)
+        io = _pack_io(shapes.steps, shapes.batch, x, h0, c0, mask_pad, lengths, y, h, c)
         return _run(self._handle, io)  # type: ignore[no-any-return]
 
 
@@ -89,7 +91,8 @@ class LSTM(_Rnn):
         lengths:  (batch,), each from 0 to steps
         mask_pad: (steps, batch), nonzero at padding; an alternative to `lengths`
 
-        `batch_first` swaps steps and batch. One sequence alone may leave the batch axis out.
+        `batch_first` swaps steps and batch. One sequence alone may leave the batch axis out,
+        unless the weights are a cell's, to which PyTorch would give (batch, input_size).
         """
         x = dense(x, "x")
         shapes = self._shapes(x.shape)
@@ -129,7 +132,8 @@ class _OneState(_Rnn):
         lengths:  (batch,), each from 0 to steps
         mask_pad: (steps, batch), nonzero at padding; an alternative to `lengths`
 
-        `batch_first` swaps steps and batch. One sequence alone may leave the batch axis out.
+        `batch_first` swaps steps and batch. One sequence alone may leave the batch axis out,
+        unless the weights are a cell's, to which PyTorch would give (batch, input_size).
         """
         x = dense(x, "x")
         shapes = self._shapes(x.shape)

@@ -31,6 +31,8 @@ class Layout:
     batch_is_optional: bool
     state_count: int
     state_widths: dict[str, int]  # by the name of the argument
+    axes_are_known: bool = True  # or else nobody has said whether the steps or the batch come first
+    is_cell: bool = False
 
     def shapes(self, x: Shape) -> Shapes:
         batched = len(x) == 3
@@ -38,10 +40,27 @@ class Layout:
             axes = "batch, steps" if self.batch_first else "steps, batch"
             alone = f" or (steps, {self.input_size})" if self.batch_is_optional else ""
             raise ValueError(f"x has shape {x}; expected ({axes}, {self.input_size}){alone}")
+        self._refuse_ambiguity(x)
         steps, batch = (x[0], 1) if not batched else x[1::-1] if self.batch_first else x[:2]
         rows = (self.state_count, batch) if batched else (self.state_count,)
         states = tuple((*rows, width) for width in self.state_widths.values())
         return Shapes(steps, batch, (*x[:-1], self.output_size), states)
+
+    def _refuse_ambiguity(self, x: Shape) -> None:
+        width = self.input_size
+        if len(x) == 3 and x[:2] != (1, 1) and not self.axes_are_known:
+            raise ValueError(
+                f"x has shape {x}, which may be (steps, batch, {width}) or "
+                f"(batch, steps, {width}): the weights cannot show batch_first. Load the model "
+                "with batch_first=True or False, as it was built, or with assume_defaults=True"
+            )
+        if len(x) == 2 and x[0] != 1 and self.is_cell:
+            step, sequence = ("x[:, None]", "x[None]")[:: 1 if self.batch_first else -1]
+            raise ValueError(
+                f"x has shape {x}, which a cell in PyTorch reads as (batch, {width}), but this "
+                f"model runs whole sequences. Pass {step} for one step of a batch, with states of "
+                f"(1, batch, width), or {sequence} for the steps of one sequence"
+            )
 
     def copy_states(self, given: tuple[ArrayLike | None, ...]) -> list[Floats]:
         """For states that come before any `x`. The first one that is given sets the batch."""

@@ -1,9 +1,7 @@
 """Models trained with PyTorch's `sru.SRU`."""
 
-from collections.abc import Mapping
 from ctypes import c_char_p, c_int32, c_void_p, sizeof
 from dataclasses import dataclass
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -19,9 +17,9 @@ from ._state_dict import SRU_KEY
 from ._stream import Stream
 from ._weights import WeightSet
 
-# lanemath_sru_io: struct_size; steps, batch; x, c0, mask_pad, h, c; no workspace; lengths; and no
-# restart or realtime.
-_IO = Struct("N 2q 5P 16x P 16x")
+_pack_io = _native.packer(
+    _native.SruIo, "steps", "batch", "x", "c0", "mask_pad", "h", "c", "lengths"
+)
 _run = declare("lanemath_sru_run", c_int32, c_void_p, c_char_p)
 
 
@@ -43,17 +41,6 @@ class SRU(Recurrent):
 
     _get_weights = _native.sru_get_weights
     _own_key = SRU_KEY
-
-    @staticmethod
-    def _searched(weights: Mapping[str, Any]) -> Mapping[str, Any]:
-        """As in release 1.0, an SRU at the top is chosen over those in nested dictionaries."""
-        if not isinstance(weights, dict) or not any(SRU_KEY.search(str(key)) for key in weights):
-            return weights
-        return {
-            key: value
-            for key, value in weights.items()
-            if isinstance(key, str) and not isinstance(value, Mapping)
-        }
 
     def __call__(
         self,
@@ -105,16 +92,13 @@ class SRU(Recurrent):
         self, shapes: Shapes, x: int, y: int, states: tuple[int, ...], mask_pad: int, lengths: int
     ) -> int:
         c0, c = states
-        io = _IO.pack(_IO.size, shapes.steps, shapes.batch, x, c0, mask_pad, y, c, lengths)
+        io = _pack_io(shapes.steps, shapes.batch, x, c0, mask_pad, y, c, lengths)
         return _run(self._handle, io)  # type: ignore[no-any-return]
 
 
 @public
 class SRUStream(Stream[Floats]):
     """A stream that calls its state `c0`, as `sru.SRU` does."""
-
-    def __init__(self, model: SRU, c0: ArrayLike | None = None) -> None:
-        super().__init__(model, c0)
 
     def reset(self, c0: ArrayLike | None = None) -> None:
         """Starts again from `c0`, or from zeros with the batch size of the next chunk."""

@@ -13,6 +13,7 @@ import lanemath
 ROOT = Path(__file__).resolve().parents[3]
 TRAINED = ROOT / "examples" / "models" / "fashion_sru.safetensors"
 CELLS = ("SRU", "LSTM", "GRU", "RNN")
+DEFAULTS = {"assume_defaults": True}
 WIDE = 40  # units; narrow layers stay in f32 at any precision
 
 
@@ -111,7 +112,7 @@ def rnn_reference(cell, weights, x, h0, c0, mask_pad):
 def make_model(cell, precision="f32", units=6, **arguments):
     """Any of the four, with two layers and 5 inputs."""
     weights = sru_weights(units=units) if cell == "SRU" else rnn_weights(cell, units=units)
-    return getattr(lanemath, cell).from_state_dict(weights, precision, **arguments)
+    return getattr(lanemath, cell).from_state_dict(weights, precision, **DEFAULTS | arguments)
 
 
 def arrays_in(result):

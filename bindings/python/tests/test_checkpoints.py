@@ -23,21 +23,22 @@ from lanemath import SRU, read_weights
 RECORDINGS = Path(os.environ.get("LANEMATH_RECORDINGS", ROOT.parent / "shared" / "conformance"))
 WEIGHTS = sru_weights()
 X = random(4, 2, 5)
-H, _ = SRU.from_state_dict(WEIGHTS, use_tanh=True)(X)
+NAMED = {"use_tanh": True, "bidirectional": False}
+H, _ = SRU.from_state_dict(WEIGHTS, **NAMED)(X)
 OTHERS = {"head.weight": random(3, 6, dtype=np.float16), "head.count": np.arange(2)}
 
 
 @pytest.fixture(params=["safetensors", "npz", "compressed npz"])
 def save(request, tmp_path):
-    """Saves tensors, with use_tanh among the file's options."""
+    """Saves tensors, with the arguments among the file's options."""
 
     def write(tensors):
         path = tmp_path / "modèle 1"
         if request.param == "safetensors":
-            return save_safetensors(path, tensors, use_tanh="true")
+            return save_safetensors(path, tensors, use_tanh="true", bidirectional="false")
         with path.open("wb") as file:
             savez = np.savez if request.param == "npz" else np.savez_compressed
-            savez(file, **tensors, **{"io.config": '{"use_tanh": true}'})
+            savez(file, **tensors, **{"io.config": json.dumps(NAMED)})
         return path
 
     return write
@@ -103,7 +104,7 @@ def test_bad_files(read, save, tmp_path):
 def test_an_npz_is_never_unpickled(tmp_path):
     path = tmp_path / "model.npz"
     np.savez(path, **WEIGHTS, notes=np.array({}))
-    assert SRU.load(path).input_size == 5
+    assert SRU.load(path, **NAMED).input_size == 5
     np.savez(path, **WEIGHTS | {"rnn_lst.0.bias": np.array({})})
     with pytest.raises(ValueError, match=r"rnn_lst\.0\.bias"):
         SRU.load(path)
@@ -130,7 +131,9 @@ def test_a_shared_subtree_is_walked_once():
         return tree
 
     settings = Counted(losses=[0.5] * 1000)
-    model = SRU.from_state_dict({"a": WEIGHTS, "b": WEIGHTS, "c": doubled(settings)}, prefix="b")
+    model = SRU.from_state_dict(
+        {"a": WEIGHTS, "b": WEIGHTS, "c": doubled(settings)}, prefix="b", **NAMED
+    )
     assert (model.prefix, model.num_layers, settings.walks) == ("b.", 2, 1)
     with pytest.raises(ValueError, match="more than 200000 tensors"):
         SRU.from_state_dict(WEIGHTS | doubled({"x": X}))
@@ -141,19 +144,21 @@ def test_settings_beside_the_weights_are_ignored():
         metadata = "trained on Monday"
 
     weights = Annotated(WEIGHTS, weight_hh_init="orthogonal", config={"bias_ih": None})
-    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+    assert_same(SRU.from_state_dict(weights, **NAMED)(X)[0], H)
 
 
-def test_an_sru_at_the_top_wins_over_a_nested_copy():
+def test_an_sru_beside_a_nested_copy_needs_a_prefix():
     copy = {name: 2 * np.asarray(value) for name, value in WEIGHTS.items()}
-    weights = WEIGHTS | {"ema": copy, 1: random(2), "1": random(2)}
-    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+    weights = WEIGHTS | {"ema": copy}
+    with pytest.raises(ValueError, match=r"ema\."):
+        SRU.from_state_dict(weights, **NAMED)
+    assert_same(SRU.from_state_dict(weights, prefix="", **NAMED)(X)[0], H)
 
 
 @each(NOT_REAL)
 def test_another_cell_beside_an_sru_may_be_unreadable(form):
     weights = WEIGHTS | {"lstm.weight_ih_l0": form(random(8, 2))}
-    assert_same(SRU.from_state_dict(weights, use_tanh=True)(X)[0], H)
+    assert_same(SRU.from_state_dict(weights, **NAMED)(X)[0], H)
 
 
 @each(NOT_REAL)
@@ -180,7 +185,7 @@ def test_weights_are_real(form):
 )
 def test_refusals(weights, arguments, message):
     with pytest.raises(ValueError, match=message):
-        SRU.from_state_dict(weights, **arguments)
+        SRU.from_state_dict(weights, **NAMED, **arguments)
 
 
 @pytest.mark.skipif(not RECORDINGS.exists(), reason="the recorded models are not beside the tree")
@@ -191,11 +196,11 @@ def test_models_recorded_from_pytorch():
         with np.load(path) as archive:
             arrays = dict(archive)
         config = json.loads(arrays.pop("io.config").item())
-        loaded = SRU.load(path)
+        loaded = SRU.load(path, assume_defaults=True)
         for model in (
             loaded,
             pickle.loads(pickle.dumps(loaded)),
-            SRU.from_state_dict(arrays, **config),
+            SRU.from_state_dict(arrays, assume_defaults=True, **config),
         ):
             h, c = model(arrays["io.x"], arrays.get("io.c0"), arrays.get("io.mask_pad"))
             assert_close(h, arrays["io.h"])

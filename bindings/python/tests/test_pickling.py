@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support import (
     CELLS,
+    DEFAULTS,
     WIDE,
     assert_close,
     assert_same,
@@ -19,6 +20,7 @@ from support import (
     sru_weights,
 )
 
+import lanemath
 from lanemath import GRU, LSTM, RNN, SRU, Adam, Linear
 
 X = random(4, 2, 5)
@@ -27,7 +29,7 @@ DATA = Path(__file__).parent / "data"
 
 def one_of_each():
     """Objects with options that are not the defaults, and with a history."""
-    model = SRU.from_state_dict(sru_weights(), "int8", use_tanh=True)
+    model = SRU.from_state_dict(sru_weights(), "int8", use_tanh=True, assume_defaults=True)
     stream = model.stream()
     stream(X)
     optimizer = Adam([random(4, 2, 5)], lr=0.1, betas=(0.5, 0.6))
@@ -38,12 +40,12 @@ def one_of_each():
 
 def one_of_each_rnn():
     weights = rnn_weights("LSTM", units=WIDE, layers=1, proj_size=4, prefix="encoder.")
-    stream = LSTM.from_state_dict(weights, "int8").stream()
+    stream = LSTM.from_state_dict(weights, "int8", assume_defaults=True).stream()
     stream(X)
     return [
         LSTM.from_state_dict(weights, "bf16", batch_first=True),
-        GRU.from_state_dict(rnn_weights("GRU", bidirectional=True)),
-        RNN.from_state_dict(rnn_weights("RNN"), nonlinearity="relu"),
+        GRU.from_state_dict(rnn_weights("GRU", bidirectional=True), assume_defaults=True),
+        RNN.from_state_dict(rnn_weights("RNN"), nonlinearity="relu", assume_defaults=True),
         stream,
     ]
 
@@ -90,7 +92,8 @@ import os, sys, lanemath
 def resident():
     return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 before = resident()
-model = getattr(lanemath, sys.argv[1]).load(sys.argv[2], "int8")
+arguments = {} if sys.argv[1] == "Linear" else {"assume_defaults": True}
+model = getattr(lanemath, sys.argv[1]).load(sys.argv[2], "int8", **arguments)
 print(resident() - before, model.packed_bytes)
 """
 
@@ -129,7 +132,7 @@ def test_a_pickle_depends_on_neither_the_callers_arrays_nor_the_file(tmp_path):
     weights = sru_weights()
     path = save_safetensors(tmp_path / "model", weights | {"embedding": random(1000, 100)})
     layer = Linear(weights["rnn_lst.0.weight"][:, :12].T, weights["rnn_lst.0.bias"])
-    things = [SRU.from_state_dict(weights), SRU.load(path), layer]
+    things = [SRU.from_state_dict(weights, **DEFAULTS), SRU.load(path, **DEFAULTS), layer]
     before = pickle.dumps(things)
     assert len(before) < 10_000
 
@@ -156,6 +159,24 @@ def test_a_stored_pickle_still_loads(name, make):
     things = pickle.loads((DATA / f"{name}.pickle").read_bytes())
     for stored, fresh in zip(things, make(), strict=True):
         assert_close(use(stored), use(fresh))
+
+
+def test_a_stored_pickle_keeps_the_arguments_that_it_had():
+    sru = pickle.loads((DATA / "format_1.pickle").read_bytes())[0]
+    assert (sru.use_tanh, sru.bidirectional, sru.assumed) == (True, False, {})
+    lstm, gru, rnn, _ = pickle.loads((DATA / "format_1_rnn.pickle").read_bytes())
+    assert (lstm.batch_first, lstm.assumed) == (True, {})
+    assert (rnn.nonlinearity, gru.assumed) == ("relu", {"batch_first": False})
+    assert_same(use(copy.deepcopy(gru)), use(gru))
+
+
+@pytest.mark.parametrize("cell", ["SRU", "RNN"])
+def test_a_pickle_that_leaves_out_what_it_assumed_opens(cell):
+    """Release 1.1 stored only the arguments that somebody gave."""
+    model, twin = make_model(cell), object.__new__(getattr(lanemath, cell))
+    twin.__setstate__(model.__getstate__() | {"arguments": {}})
+    assert twin.assumed == model.assumed != {}
+    assert_same(use(twin), use(model))
 
 
 def test_a_newer_format_is_refused():

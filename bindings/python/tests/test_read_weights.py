@@ -36,17 +36,17 @@ def test_the_files_arguments_are_kept(wrapper, tmp_path):
     path = save_safetensors(tmp_path / "model", tensors, **{"net.rnn.use_tanh": "true"})
     whole = read_weights(path)
     for weights in (whole, whole.copy(), pickle.loads(pickle.dumps(whole))):
-        assert SRU.from_state_dict(weights, prefix="rnn").use_tanh
+        assert SRU.from_state_dict(weights, prefix="rnn", assume_defaults=True).use_tanh
     for prefix in ("net", "net.rnn", "rnn"):
-        assert SRU.from_state_dict(read_weights(path, prefix)).use_tanh
-    assert not SRU.from_state_dict(read_weights(path, "other")).use_tanh
+        assert SRU.from_state_dict(read_weights(path, prefix), assume_defaults=True).use_tanh
+    assert not SRU.from_state_dict(read_weights(path, "other"), assume_defaults=True).use_tanh
 
 
 def test_the_arguments_of_a_namesake_are_left_out(tmp_path):
     tensors = sru_weights(prefix="rnn.") | sru_weights(prefix="decoder.rnn.")
     path = save_safetensors(tmp_path / "model", tensors, **{"rnn.use_tanh": "true"})
     for prefix in ("decoder", "decoder.rnn"):
-        assert not SRU.from_state_dict(read_weights(path, prefix)).use_tanh
+        assert not SRU.from_state_dict(read_weights(path, prefix), assume_defaults=True).use_tanh
 
 
 def test_a_prefix_may_leave_out_leading_parts_and_wrappers():

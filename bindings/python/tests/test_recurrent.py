@@ -1,6 +1,5 @@
 """What all four cells share: loading, padding, batch_first and streams."""
 
-import ctypes
 import io
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 from support import (
     CELLS,
+    DEFAULTS,
     arrays_in,
     assert_same,
     assert_same_results,
@@ -149,9 +149,10 @@ def test_a_model_that_runs_backwards_cannot_stream():
         GRU.from_state_dict(rnn_weights("GRU", layers=1), reverse=True).stream()
 
 
-def test_the_packed_structs_have_the_headers_sizes():
-    assert _rnn._IO.size == ctypes.sizeof(_native.RnnIo)
-    assert _sru._IO.size == ctypes.sizeof(_native.SruIo)
+def test_a_packed_struct_is_the_declared_one():
+    values = {"steps": 2**40, "x": 8, "lengths": 2**47, "realtime": 1}
+    packed = _native.packer(_native.SruIo, *values)(*values.values())
+    assert packed == bytes(_native.SruIo(len(packed), **values))
 
 
 def test_assumptions_are_visible(cell, model):
@@ -166,15 +167,15 @@ def test_a_files_arguments_reach_the_model_by_every_route(cell, tmp_path):
     path = save_safetensors(tmp_path / "model", weights, **{f"rnn.{flag}": "true"})
     want = make_model(cell, **{flag: True})(X)
     for model in (
-        kind.load(path),
-        kind.load(os.fspath(path), prefix="rnn"),
-        kind.load(path.read_bytes()),
-        kind.from_state_dict(read_weights(path)),
+        kind.load(path, **DEFAULTS),
+        kind.load(os.fspath(path), prefix="rnn", **DEFAULTS),
+        kind.load(path.read_bytes(), **DEFAULTS),
+        kind.from_state_dict(read_weights(path), **DEFAULTS),
     ):
         assert (model.prefix, getattr(model, flag)) == (prefix, True)
         assert_same_results(model(X), want)
-    assert_same_results(kind.from_state_dict(read_weights(path, "rnn"))(X), want)
-    assert not getattr(kind.from_state_dict(read_weights(path), **{flag: False}), flag)
+    assert_same_results(kind.from_state_dict(read_weights(path, "rnn"), **DEFAULTS)(X), want)
+    assert not getattr(kind.from_state_dict(read_weights(path), **DEFAULTS, **{flag: False}), flag)
 
 
 def test_a_nested_checkpoint():
@@ -186,7 +187,7 @@ def test_a_nested_checkpoint():
         "snapshots": [{"decoder": rnn_weights("GRU", inputs=9)}],
     }
     checkpoint["itself"] = checkpoint
-    model = GRU.from_state_dict(checkpoint, prefix="encoder")
+    model = GRU.from_state_dict(checkpoint, prefix="encoder", batch_first=False)
     assert model.prefix == "state_dict.encoder."
     assert_same_results(model(X), make_model("GRU")(X))
     assert GRU.from_state_dict(checkpoint, prefix="snapshots.0.decoder").input_size == 9

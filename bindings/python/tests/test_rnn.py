@@ -27,7 +27,7 @@ X, H0, C0, MASK = random(7, 3, 5), random(2, 3, 6), random(2, 3, 6, seed=1), ran
 @pytest.mark.parametrize(("cell", "proj_size"), [("LSTM", 0), ("LSTM", 4), ("GRU", 0), ("RNN", 0)])
 def test_agrees_with_the_reference(cell, proj_size, bidirectional, precision, error):
     weights = rnn_weights(cell, units=WIDE, bidirectional=bidirectional, proj_size=proj_size)
-    model = getattr(lanemath, cell).from_state_dict(weights, precision)
+    model = getattr(lanemath, cell).from_state_dict(weights, precision, assume_defaults=True)
     states = 4 if bidirectional else 2
     h0, c0 = random(states, 3, proj_size or WIDE), random(states, 3, WIDE, seed=1)
     got = arrays_in(model(X, (h0, c0) if cell == "LSTM" else h0, mask_pad=MASK))

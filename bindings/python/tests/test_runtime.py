@@ -51,7 +51,7 @@ def test_the_address_is_numpys(form):
 
 
 def test_threads_share_a_model():
-    model = lanemath.SRU.from_state_dict(sru_weights(64, 64))
+    model = lanemath.SRU.from_state_dict(sru_weights(64, 64), assume_defaults=True)
     inputs = [random(50, 8, 64, seed=seed) for seed in range(32)]
     with ThreadPoolExecutor(8) as pool:
         for (h, _), x in zip(pool.map(model, inputs), inputs, strict=True):
@@ -59,7 +59,10 @@ def test_threads_share_a_model():
 
 
 def test_a_call_releases_the_gil():
-    model, x = lanemath.SRU.from_state_dict(sru_weights(256, 256)), random(64, 8, 256)
+    model, x = (
+        lanemath.SRU.from_state_dict(sru_weights(256, 256), assume_defaults=True),
+        random(64, 8, 256),
+    )
     go, ran = threading.Event(), threading.Event()
     other = threading.Thread(target=lambda: go.wait() and ran.set())
     interval = sys.getswitchinterval()
@@ -82,7 +85,7 @@ def test_handles_are_destroyed_with_their_objects(monkeypatch):
             destroy(handle)
 
         monkeypatch.setattr(_native, name, spy)
-    stream = lanemath.SRU.from_state_dict(sru_weights()).stream()
+    stream = lanemath.SRU.from_state_dict(sru_weights(), assume_defaults=True).stream()
     lanemath.Linear([[1]])
     assert destroyed == ["weights_destroy", "linear_destroy"]
     del stream

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from support import (
@@ -14,14 +16,15 @@ from support import (
 from lanemath import SRU
 
 WEIGHTS = sru_weights()
-MODEL = SRU.from_state_dict(WEIGHTS)
+load = partial(SRU.from_state_dict, WEIGHTS, assume_defaults=True)
+MODEL = load()
 X, C0, MASK = random(7, 3, 5), random(2, 3, 6), random(7, 3) > 0.4
 
 
 @pytest.mark.parametrize(("precision", "error"), [("f32", 1e-5), ("bf16", 0.03), ("int8", 0.05)])
 @pytest.mark.parametrize("options", [{}, {"use_tanh": True}, {"bidirectional": True}])
 def test_agrees_with_the_reference(precision, error, options):
-    got = SRU.from_state_dict(WEIGHTS, precision, **options)(X, C0, MASK)
+    got = load(precision, **options)(X, C0, MASK)
     for result, want in zip(got, sru_reference(WEIGHTS, X, C0, MASK, **options), strict=True):
         assert result.dtype == np.float32
         assert_close(result, want, error)
@@ -33,8 +36,8 @@ def test_the_defaults_are_a_zero_state_and_no_padding():
 
 
 def test_compatible_return_rearranges_c_but_not_c0():
-    _, plain = SRU.from_state_dict(WEIGHTS, bidirectional=True)(X, C0)
-    model = SRU.from_state_dict(WEIGHTS, bidirectional=True, nn_rnn_compatible_return=True)
+    _, plain = load(bidirectional=True)(X, C0)
+    model = load(bidirectional=True, nn_rnn_compatible_return=True)
     _, c = model(X, C0)
     assert_same(c, plain.reshape(2, 3, 2, 3).transpose(0, 2, 1, 3).reshape(4, 3, 3))
     with pytest.raises(ValueError, match=r"c0 .*\(4, 3, 3\).*\(2, 3, 6\)"):
@@ -91,7 +94,7 @@ def test_only_real_numbers(form, name):
 
 
 def test_the_configuration_is_reported_and_fixed():
-    model = SRU.from_state_dict(WEIGHTS, "bf16", bidirectional=True)
+    model = load("bf16", bidirectional=True)
     assert (model.input_size, model.hidden_size, model.output_size) == (5, 3, 6)
     assert (model.num_layers, model.precision, model.use_tanh) == (2, "bf16", False)
     assert model.packed_bytes > 0
@@ -120,13 +123,13 @@ def test_a_stream_owns_its_state():
         stream(X[:, :2])
     assert_same(stream.state, C0)
 
-    stream.reset()
+    stream.reset(c0=None)
     assert stream.state is None
     assert_same(stream(X[:, :2]), MODEL(X[:, :2])[0])
 
 
 def test_stream_refusals():
     with pytest.raises(ValueError, match="bidirectional"):
-        SRU.from_state_dict(WEIGHTS, bidirectional=True).stream()
+        load(bidirectional=True).stream()
     with pytest.raises(ValueError, match=r"\(3, 6\).*\(2, batch, 6\)"):
         MODEL.stream(C0[0])

@@ -17,7 +17,9 @@ def test_tensors_as_weights_and_inputs(dtype):
 
     def run(convert):
         weights = {name: convert(array) for name, array in sru_weights().items()}
-        return lanemath.SRU.from_state_dict(weights)(convert(random(4, 2, 5)), mask_pad=mask)[0]
+        return lanemath.SRU.from_state_dict(weights, assume_defaults=True)(
+            convert(random(4, 2, 5)), mask_pad=mask
+        )[0]
 
     mask = torch.from_numpy(random(4, 2) > 0)
     assert_same(run(tensor), run(rounded))
@@ -45,7 +47,9 @@ def test_recurrent_models_agree(cell, arguments, batch_first):
     torch.manual_seed(0)
     arguments = arguments | {"num_layers": 3, "batch_first": batch_first}
     module = getattr(torch.nn, cell)(5, 19, **arguments)
-    model = getattr(lanemath, cell).from_state_dict(module.state_dict(), **arguments)
+    model = getattr(lanemath, cell).from_state_dict(
+        module.state_dict(), assume_defaults=True, **arguments
+    )
     x = torch.randn((3, 7, 5) if batch_first else (7, 3, 5))
     _, state = module(x)
     _, state_of_one = module(x[0])
@@ -53,7 +57,10 @@ def test_recurrent_models_agree(cell, arguments, batch_first):
         check(model(*call), module(*call))
 
     lengths, utils = torch.tensor([2, 7, 5]), torch.nn.utils.rnn
-    y, last = module(utils.pack_padded_sequence(x, lengths, batch_first, False), state)
+    packed = utils.pack_padded_sequence(x, lengths, batch_first, False)
+    with pytest.raises(TypeError, match="PackedSequence"):
+        model(packed)
+    y, last = module(packed, state)
     check(model(x, state, lengths), (utils.pad_packed_sequence(y, batch_first)[0], last))
 
 

@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-/* A recurrent model as it loads without arguments. The pointers last as long as the set. */
+/* A recurrent model as it loads with assume_defaults. The pointers last as long as the set. */
 typedef struct lanemath_model_info {
   size_t struct_size;  /* set it to sizeof(lanemath_model_info) before the call */
   const char* prefix;  /* which chooses this model and no other */

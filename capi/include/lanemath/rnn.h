@@ -29,8 +29,10 @@ typedef struct lanemath_rnn_options {
   const char* prefix;
 
   /* Arguments of the torch.nn constructor as a JSON object, such as {"batch_first": true}, or
-   * NULL. They override the file's; what neither gives takes PyTorch's default. The weights never
-   * show batch_first or nonlinearity. An argument that contradicts the weights is an error. */
+   * NULL. They override the file's, and one that contradicts the weights is an error. The weights
+   * cannot show an RNN's nonlinearity, so it is an error too if nobody gives it, unless
+   * {"assume_defaults": true} states that the unnamed arguments were left at PyTorch's defaults.
+   * batch_first only says how a call's arrays are laid out, and is false unless it is given. */
   const char* arguments;
 
   lanemath_precision precision;
@@ -63,6 +65,8 @@ typedef struct lanemath_rnn_config {
   int32_t linear_before_reset; /* 0 only for ONNX's default GRU */
   int32_t peepholes;
   int32_t reserved; /* 0 */
+  int32_t assume_defaults;
+  int32_t is_cell; /* the weights are an LSTMCell's, GRUCell's or RNNCell's */
 } lanemath_rnn_config;
 
 /* One call's arrays, all dense and row-major. Zero the fields that you do not use. With

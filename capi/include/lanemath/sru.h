@@ -19,9 +19,10 @@ typedef struct lanemath_sru_options {
   const char* prefix;
 
   /* Arguments of sru.SRU's constructor as a JSON object, such as {"use_tanh": true}, or NULL.
-   * They override the file's metadata; what neither gives takes PyTorch's default. The weights
-   * never show bidirectional, use_tanh or nn_rnn_compatible_return, and only sometimes
-   * has_skip_term and normalize_after. An argument that contradicts the weights is an error.
+   * They override the file's metadata, and one that contradicts the weights is an error. The
+   * weights never show bidirectional, use_tanh or nn_rnn_compatible_return, and only sometimes
+   * has_skip_term and normalize_after. It is an error too if one of these matters and nobody gives
+   * it, unless {"assume_defaults": true} states that the unnamed ones were left at their defaults.
    * Beside them, {"batch_first": true} swaps the steps and the batch in a call's arrays. */
   const char* arguments;
 

@@ -18,6 +18,8 @@ enum class RnnCell { lstm = 1, gru, rnn };
 struct RnnConfig {
   std::string prefix;
   std::string assumed = "{}";  // as in lanemath_rnn_config
+  bool assume_defaults = false;
+  bool is_cell = false;  // an LSTMCell or its kin, whose keys have no layer's number
   RnnCell cell = RnnCell::lstm;
   std::size_t input_size = 0;
   std::size_t hidden_size = 0;

@@ -26,6 +26,7 @@ std::vector<ConstructorParameter> parameters_of(RnnCell cell) {
       {"device", ignored},
       {"dtype", ignored},
       {"reverse", flag, own},
+      {kAssumeDefaults, flag, own},
   };
   if (cell == RnnCell::gru) {
     parameters.push_back({"linear_before_reset", flag, own});
@@ -54,7 +55,7 @@ void settle_shapes(const ModelArguments& given, RnnConfig& config) {
 }
 
 // What a state_dict cannot show. A *Cell has no batch_first to assume.
-void settle_variant(const ModelArguments& given, bool is_cell, RnnConfig& config) {
+void settle_variant(const ModelArguments& given, RnnConfig& config) {
   config.batch_first = given.flag("batch_first").value_or(false);
   config.relu = given.text("nonlinearity") == "relu";
   config.linear_before_reset = given.flag("linear_before_reset").value_or(true);
@@ -64,7 +65,7 @@ void settle_variant(const ModelArguments& given, bool is_cell, RnnConfig& config
   }
 
   JsonObjectText assumed;
-  if (!is_cell && !given.flag("batch_first")) {
+  if (!config.is_cell && !given.flag("batch_first")) {
     assumed.add_flag("batch_first", false);
   }
   if (config.cell == RnnCell::rnn && !given.text("nonlinearity")) {
@@ -108,11 +109,14 @@ RnnParameters read_rnn(const Catalog& catalog, const FoundModel& found, const ch
   if (found.nodes.empty()) {
     given.add_metadata(catalog, found.prefix);
     add_mode(catalog, found, given);
-    settle_variant(given, has_cell_keys(weights, found.prefix), model.config);
+    model.config.is_cell = has_cell_keys(weights, found.prefix);
+    settle_variant(given, model.config);
   } else {
     settle_node_variant(given, *found.nodes.front(), model.config);
   }
   settle_shapes(given, model.config);
+  given.refuse_guesses(model.config.assumed);
+  model.config.assume_defaults = given.flag(kAssumeDefaults).value_or(false);
   return model;
 }
 

@@ -61,7 +61,7 @@ void check_scale(const SruLayerParameters& layer, std::size_t index, const Model
                  bool has_skip_term) {
   const bool scaled = layer.scale_x != 1;
   const auto contradict = [&](const char* name) {
-    given.contradict(name, "a scale_x of " + std::to_string(layer.scale_x) + in_layer(index));
+    given.contradict(name, "a scale_x of " + to_json_number(layer.scale_x) + in_layer(index));
   };
   for (const char* name : {"rescale", "has_skip_term"}) {
     if (scaled && given.flag(name) == false) {

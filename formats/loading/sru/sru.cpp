@@ -39,6 +39,7 @@ Constructor sru_constructor() {
       {"custom_m", module, decisive},
       {"transform_module", module, decisive},
       {"batch_first", flag, own},
+      {kAssumeDefaults, flag, own},
   });
   return {"sru.SRU", kParameters};
 }
@@ -99,6 +100,7 @@ SruParameters read_sru(const Catalog& catalog, const FoundModel& found, const ch
   given.add_metadata(catalog, found.prefix);
   SruParameters model = read_sru_tensors(catalog.weights(), location);
   model.config = configure_sru(model, given);
+  given.refuse_guesses(model.config.assumed);
   model.config.prefix = found.prefix;
   return model;
 }

@@ -136,6 +136,8 @@ public static unsafe class CheckedApi
         public int linear_before_reset;
         public int peepholes;
         public int reserved;
+        public int assume_defaults;
+        public int is_cell;
     }
 
     public struct lanemath_rnn_io
