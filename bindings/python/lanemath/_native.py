@@ -1,9 +1,7 @@
 """The checked API as the package calls it: a failed status becomes an exception."""
 
 import weakref
-from collections.abc import Callable
 from ctypes import c_void_p, sizeof
-from functools import partial
 from struct import Struct
 from typing import Any, Literal, get_args
 
@@ -66,17 +64,17 @@ def unchecked(function: Any) -> Any:
     return declare(function.__name__, function.restype, *function.argtypes)
 
 
-def packer(structure: Any, *names: str) -> Callable[..., bytes]:
-    """Makes a struct's bytes from values for these fields, several times faster than ctypes does.
+def packer(structure: Any, *names: str) -> Struct:
+    """Packs `struct_size` and then these fields, which is faster than filling in the structure.
 
-    The names are in the struct's order. Its `struct_size` is filled in, and the rest is zeros.
+    The names are in the struct's order. Its other fields are zeros.
     """
     kinds, layout, end = dict(structure._fields_), "", 0
     for name in ("struct_size", *names):
         field = getattr(structure, name)
         layout += f"{field.offset - end}x{kinds[name]._type_}"
         end = field.offset + field.size
-    return partial(Struct(f"{layout}{sizeof(structure) - end}x").pack, sizeof(structure))
+    return Struct(f"{layout}{sizeof(structure) - end}x")
 
 
 for _function in api.RETURNING_STATUS:

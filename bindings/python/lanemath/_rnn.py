@@ -17,7 +17,7 @@ from ._weights import WeightSet
 
 _Pair = tuple[ArrayLike | None, ArrayLike | None]
 
-_pack_io = _native.packer(
+_IO = _native.packer(
     _native.RnnIo, "steps", "batch", "x", "h0", "c0", "mask_pad", "lengths", "y", "h", "c"
 )
 _run = declare("lanemath_rnn_run", c_int32, c_void_p, c_char_p)
@@ -58,7 +58,7 @@ class _Rnn(Recurrent):
         self, shapes: Shapes, x: int, y: int, states: tuple[int, ...], mask_pad: int, lengths: int
     ) -> int:
         h0, c0, h, c = states if len(states) == 4 else (states[0], 0, states[1], 0)
-        io = _pack_io(shapes.steps, shapes.batch, x, h0, c0, mask_pad, lengths, y, h, c)
+        io = _IO.pack(_IO.size, shapes.steps, shapes.batch, x, h0, c0, mask_pad, lengths, y, h, c)
         return _run(self._handle, io)  # type: ignore[no-any-return]
 
 

@@ -17,9 +17,7 @@ from ._state_dict import SRU_KEY
 from ._stream import Stream
 from ._weights import WeightSet
 
-_pack_io = _native.packer(
-    _native.SruIo, "steps", "batch", "x", "c0", "mask_pad", "h", "c", "lengths"
-)
+_IO = _native.packer(_native.SruIo, "steps", "batch", "x", "c0", "mask_pad", "h", "c", "lengths")
 _run = declare("lanemath_sru_run", c_int32, c_void_p, c_char_p)
 
 
@@ -92,7 +90,7 @@ class SRU(Recurrent):
         self, shapes: Shapes, x: int, y: int, states: tuple[int, ...], mask_pad: int, lengths: int
     ) -> int:
         c0, c = states
-        io = _pack_io(shapes.steps, shapes.batch, x, c0, mask_pad, y, c, lengths)
+        io = _IO.pack(_IO.size, shapes.steps, shapes.batch, x, c0, mask_pad, y, c, lengths)
         return _run(self._handle, io)  # type: ignore[no-any-return]
 
 

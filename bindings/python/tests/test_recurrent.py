@@ -151,8 +151,8 @@ def test_a_model_that_runs_backwards_cannot_stream():
 
 def test_a_packed_struct_is_the_declared_one():
     values = {"steps": 2**40, "x": 8, "lengths": 2**47, "realtime": 1}
-    packed = _native.packer(_native.SruIo, *values)(*values.values())
-    assert packed == bytes(_native.SruIo(len(packed), **values))
+    layout = _native.packer(_native.SruIo, *values)
+    assert layout.pack(layout.size, *values.values()) == bytes(_native.SruIo(layout.size, **values))
 
 
 def test_assumptions_are_visible(cell, model):
