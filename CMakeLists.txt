@@ -7,6 +7,7 @@ option(LANEMATH_BENCHMARKS "Build the benchmarks" OFF)
 option(LANEMATH_FUZZ "Build the libFuzzer target, with clang" OFF)
 option(LANEMATH_ABI_INFO "Give the exports debug information, for abidiff" OFF)
 option(LANEMATH_WERROR "Treat warnings as errors" OFF)
+set(LANEMATH_THREADS openmp CACHE STRING "Where the workers come from: openmp, plain or none")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
@@ -22,7 +23,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${LANEMATH_WERROR}>:-Werror>)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(LANEMATH_X86 TRUE)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(LANEMATH_ARM TRUE)
   # There GCC fuses multiplications with additions unasked, and remarks on old changes to the ABI.
   add_compile_options(-ffp-contract=off -Wno-psabi)

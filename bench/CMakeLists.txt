@@ -4,7 +4,7 @@ find_package(nlohmann_json 3 REQUIRED)
 # Plain loops and the probes of the machine's limits: for this CPU, and on x86-64 held to AVX2.
 file(GLOB plain_sources CONFIGURE_DEPENDS plain/*.cpp)
 set(plains plain_native)
-if(NOT LANEMATH_ARM)
+if(LANEMATH_X86)
   list(APPEND plains plain_avx2)
 endif()
 foreach(plain IN LISTS plains)

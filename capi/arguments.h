@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/memory.h"
@@ -18,6 +19,7 @@ T& dereference(T* pointer, const char* name) {
 
 inline std::size_t count_of(int64_t value, const char* name, int64_t least = 0) {
   require(value >= least, name, " is ", value, "; expected at least ", least);
+  require(std::in_range<std::size_t>(value), name, " is ", value, "; expected at most ", SIZE_MAX);
   return static_cast<std::size_t>(value);
 }
 

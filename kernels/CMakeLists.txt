@@ -22,10 +22,12 @@ if(LANEMATH_ARM)
   # GCC 12 does not see there that a batch is never empty.
   set_source_files_properties(classic/image/convolution.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-else()
+elseif(LANEMATH_X86)
   set(x86 -march=x86-64 -mtune=generic)
   lanemath_add_level(baseline ${x86})
   lanemath_add_level(sse4 ${x86} -msse4.2 -mpopcnt)
   lanemath_add_level(avx2 ${x86} -mavx2 -mfma -mbmi -mbmi2)
   lanemath_add_level(avx512 ${x86} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
+else()
+  message(FATAL_ERROR "There are no kernels for ${CMAKE_SYSTEM_PROCESSOR}")
 endif()

@@ -7,6 +7,12 @@
 
 using namespace lanemath;
 
+static_assert(static_cast<int>(Activation::identity) == LANEMATH_IDENTITY &&
+              static_cast<int>(Activation::relu) == LANEMATH_RELU &&
+              static_cast<int>(Activation::sigmoid) == LANEMATH_SIGMOID &&
+              static_cast<int>(Activation::tanh) == LANEMATH_TANH &&
+              static_cast<int>(Activation::softplus) == LANEMATH_SOFTPLUS);
+
 Activation lanemath::activation_of(lanemath_activation value, const char* name) {
   require(value >= LANEMATH_IDENTITY && value <= LANEMATH_SOFTPLUS, name, " is ", value,
           "; expected LANEMATH_IDENTITY (0) to LANEMATH_SOFTPLUS (4)");

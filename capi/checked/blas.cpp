@@ -28,9 +28,9 @@ Vector<T> vector_of(T* x, size_t n, int64_t inc, const char* name) {
   if (n <= 1) {
     return {{x, 1}, x, sizeof(T), n * sizeof(T)};
   }
-  const size_t distance = inc < 0 ? -static_cast<size_t>(inc) : static_cast<size_t>(inc);
+  const uint64_t distance = inc < 0 ? -static_cast<uint64_t>(inc) : static_cast<uint64_t>(inc);
   const size_t span = checked_product(name, n - 1, distance, sizeof(T)) + sizeof(T);
-  return {blas::strided(x, n, inc), x, distance * sizeof(T), span};
+  return {blas::strided(x, n, inc), x, static_cast<size_t>(distance) * sizeof(T), span};
 }
 
 // Whether the vectors have the same spacing, and each one's elements fall in the other's gaps.

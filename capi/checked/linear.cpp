@@ -43,7 +43,7 @@ void check_and_run(const lanemath_linear& layer, const LinearCall& call) {
   require_apart(y, x);
   require_apart(workspace, x);
   require_apart(workspace, y);
-  const RoundToNearest rounding;
+  const FlushDenormals flushing;
   run_linear(layer.matrix, layer.activation, call);
 }
 

@@ -14,6 +14,12 @@ using namespace lanemath;
 
 namespace {
 
+static_assert(static_cast<int>(ModelCell::any) == LANEMATH_CELL_ANY &&
+              static_cast<int>(ModelCell::lstm) == LANEMATH_CELL_LSTM &&
+              static_cast<int>(ModelCell::gru) == LANEMATH_CELL_GRU &&
+              static_cast<int>(ModelCell::rnn) == LANEMATH_CELL_RNN &&
+              static_cast<int>(ModelCell::sru) == LANEMATH_CELL_SRU);
+
 std::span<const ModelSummary> models_of(const lanemath_weights* handle) {
   const lanemath_weights& weights = dereference(handle, "weights");
   const std::scoped_lock lock(weights.listing);

@@ -55,7 +55,7 @@ StepArrays<T> checked_arrays(const lanemath_parameter& parameter, Owner owner, s
 
 std::size_t size_of(const lanemath_parameter& parameter, Owner owner) {
   require(parameter.size >= 0, owner, "size is ", parameter.size, "; expected at least 0");
-  return static_cast<std::size_t>(parameter.size);
+  return count_of(parameter.size, "a parameter's size");
 }
 
 template <class T>

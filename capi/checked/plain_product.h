@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "dispatch/tensor/dot/dot.h"
 #include "dispatch/tensor/dot/multiply.h"
@@ -15,10 +16,10 @@ namespace lanemath {
 
 template <class T>
 struct PlainMatrix {
-  std::size_t rows = 1;
-  std::size_t columns = 1;
+  uint64_t rows = 1;
+  uint64_t columns = 1;
   Matrix<T> matrix{};
-  std::uintptr_t end = 0;
+  uint64_t end = 0;
 
   // The tensor has an axis for each side that is flagged. True if it is aligned, not empty, not
   // reversed and far from any overflow.
@@ -26,8 +27,8 @@ struct PlainMatrix {
     const std::size_t last = has_rows ? 1 : 0;
     rows = has_rows ? tensor.shape[0] : 1;
     columns = has_columns ? tensor.shape[last] : 1;
-    std::size_t row_stride = columns;
-    std::size_t column_stride = 1;
+    uint64_t row_stride = columns;
+    uint64_t column_stride = 1;
     if (tensor.strides != nullptr) {
       row_stride = rows != 1 ? tensor.strides[0] : 1;
       column_stride = columns != 1 ? tensor.strides[last] : 1;
@@ -35,9 +36,9 @@ struct PlainMatrix {
     matrix = {static_cast<T*>(tensor.data), static_cast<int64_t>(rows != 1 ? row_stride : 1),
               static_cast<int64_t>(column_stride)};
     end = begin() + ((rows - 1) * row_stride + (columns - 1) * column_stride + 1) * sizeof(T);
-    constexpr std::size_t kLimit = 1 << 24;
+    constexpr uint64_t kLimit = 1 << 24;
     return ((rows - 1) | (columns - 1) | row_stride | column_stride) < kLimit && begin() != 0 &&
-           begin() % sizeof(T) == 0;
+           begin() % sizeof(T) == 0 && std::in_range<std::uintptr_t>(end);
   }
 
   [[nodiscard]] std::uintptr_t begin() const {
@@ -63,7 +64,8 @@ template <class T, bool are_matrices>
                         b.read(b_tensor, true, has_columns) && b.rows == a.columns &&
                         b.columns == c.columns && is_apart(b);
   if (is_valid) {
-    multiply<T>({c.rows, c.columns, a.columns, a.matrix, b.matrix, c.matrix});
+    multiply<T>({static_cast<std::size_t>(c.rows), static_cast<std::size_t>(c.columns),
+                 static_cast<std::size_t>(a.columns), a.matrix, b.matrix, c.matrix});
   }
   return is_valid;
 }

@@ -17,6 +17,10 @@ using namespace lanemath;
 
 namespace {
 
+static_assert(static_cast<int>(RnnCell::lstm) == LANEMATH_CELL_LSTM &&
+              static_cast<int>(RnnCell::gru) == LANEMATH_CELL_GRU &&
+              static_cast<int>(RnnCell::rnn) == LANEMATH_CELL_RNN);
+
 std::optional<RnnCell> expected_cell(lanemath_cell cell) {
   require(cell != LANEMATH_CELL_SRU, "options->cell is LANEMATH_CELL_SRU; use lanemath_sru_create");
   require(cell >= LANEMATH_CELL_ANY && cell <= LANEMATH_CELL_RNN, "options->cell is ", cell,

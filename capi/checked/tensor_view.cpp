@@ -5,6 +5,18 @@
 namespace lanemath {
 
 static_assert(kMaxRank == LANEMATH_MAX_RANK);
+static_assert(static_cast<int>(ElementType::int8) == LANEMATH_INT8 &&
+              static_cast<int>(ElementType::uint8) == LANEMATH_UINT8 &&
+              static_cast<int>(ElementType::int16) == LANEMATH_INT16 &&
+              static_cast<int>(ElementType::uint16) == LANEMATH_UINT16 &&
+              static_cast<int>(ElementType::int32) == LANEMATH_INT32 &&
+              static_cast<int>(ElementType::uint32) == LANEMATH_UINT32 &&
+              static_cast<int>(ElementType::int64) == LANEMATH_INT64 &&
+              static_cast<int>(ElementType::uint64) == LANEMATH_UINT64 &&
+              static_cast<int>(ElementType::float32) == LANEMATH_FLOAT32 &&
+              static_cast<int>(ElementType::float64) == LANEMATH_FLOAT64 &&
+              static_cast<int>(ElementType::float16) == LANEMATH_FLOAT16 &&
+              static_cast<int>(ElementType::bfloat16) == LANEMATH_BFLOAT16);
 
 View view_of(const lanemath_tensor* tensor, const char* name) {
   const auto& [data, dtype, rank, shape, strides] = dereference(tensor, name);

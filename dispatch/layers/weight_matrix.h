@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "dispatch/os/os.h"
+#include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
 
@@ -30,7 +31,8 @@ struct WeightMatrix {
 class LoadedMatrix {
  public:
   explicit LoadedMatrix(const WeightMatrix& matrix)
-      : pages_(os::allocate_pages(matrix.inputs * matrix.outputs * sizeof(float))),
+      : pages_(os::allocate_pages(
+            checked_product("a matrix", matrix.inputs, matrix.outputs, sizeof(float)))),
         view_{.data = values(),
               .inputs = matrix.inputs,
               .outputs = matrix.outputs,

@@ -75,6 +75,16 @@ std::optional<double> quota_of(const fs::path& group) {
   return static_cast<double>(quota) / static_cast<double>(period);
 }
 
+// Controllers that share a mount may be listed in another order than its name has them.
+fs::path mount_of(const std::string& controllers, const fs::path& mounts) {
+  for (const char* name : {controllers.c_str(), "cpu,cpuacct", "cpuacct,cpu"}) {
+    if (std::error_code error; fs::exists(mounts / name, error)) {
+      return mounts / name;
+    }
+  }
+  return mounts / "cpu";
+}
+
 }  // namespace
 
 File::File(const std::string& path) : handle_(open_for_reading(path)) {}
@@ -176,6 +186,12 @@ std::size_t cache_bytes(int level) noexcept {
   return std::max(sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE), 0L);
 }
 
+int cpu_count() noexcept {
+  cpu_set_t allowed;
+  // That fails on a machine with more CPUs than the set holds.
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
 std::optional<double> cpu_quota(const std::string& root) {
   const Uncancellable scope;
   std::optional<double> least;
@@ -185,8 +201,11 @@ std::optional<double> cpu_quota(const std::string& root) {
   std::string path;
   while (std::getline(memberships, number, ':') && std::getline(memberships, controllers, ':') &&
          std::getline(memberships, path)) {
+    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
+      continue;
+    }
+    const fs::path mount = mount_of(controllers, fs::path(root) / "sys/fs/cgroup");
     // Every ancestor limits us too. In a container, the top one is often the only one visible.
-    const fs::path mount = fs::path(root) / "sys/fs/cgroup" / controllers;
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
       if (const auto quota = quota_of(mount / group); quota && (!least || *quota < *least)) {
         least = quota;

@@ -62,7 +62,7 @@ extern const char* const kOpenBlasName;
 void* load_library(const std::string& name);
 void unload_library(void* library) noexcept;
 
-// Null if the library lacks it.
+// Null if the library lacks it. A null library stands for what is loaded already.
 void* find_symbol(void* library, const char* name) noexcept;
 
 // The function that the library itself would call by that name, or null.
@@ -100,6 +100,9 @@ std::optional<std::uint64_t> address_space_limit() noexcept;
 
 // One core's data cache at level 1 or 2, in bytes, or 0 if the system does not say.
 std::size_t cache_bytes(int level) noexcept;
+
+// How many CPUs this thread may run on, at least 1.
+int cpu_count() noexcept;
 
 // How many CPUs' worth of time the process's container allows, if that is limited. Tests pass the
 // `root` of a file system of their own.

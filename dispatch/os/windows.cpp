@@ -1,6 +1,7 @@
 #include <windows.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <new>
 #include <string_view>
@@ -256,6 +257,15 @@ std::size_t cache_bytes(int level) noexcept {
     }
   }
   return 0;
+}
+
+int cpu_count() noexcept {
+  DWORD_PTR allowed = 0;
+  DWORD_PTR all = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
+  // A process that spans several groups of 64 has no mask.
+  return allowed != 0 ? std::popcount(allowed)
+                      : static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
 }
 
 // A container is a job, whose cap is a share of the whole machine.

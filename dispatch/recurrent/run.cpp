@@ -11,50 +11,10 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/sweep.h"
-#include "dispatch/runtime/team.h"
 #include "dispatch/runtime/thread_count.h"
 
 namespace lanemath {
 namespace {
-
-// One of the two numbers is 1.
-struct Split {
-  size_t crews;
-  size_t members;
-
-  [[nodiscard]] size_t threads() const { return crews * members; }
-};
-
-// Where a split's memory lies in a workspace: each crew's, then each thread's own.
-class Layout {
- public:
-  Layout(const RecurrentModel& model, size_t steps, size_t batch, Split split)
-      : extent_(extent_of(model.shape(), steps, divide_up(batch, split.crews))), split_(split) {
-    Scratch measured;
-    take_pass_memory(model.shape(), extent_, measured);
-    model.reserve(extent_, measured);
-    crew_bytes_ = measured.shared.size();
-    own_bytes_ = measured.own.size();
-  }
-
-  [[nodiscard]] const PassExtent& extent() const { return extent_; }
-  [[nodiscard]] Split split() const { return split_; }
-  [[nodiscard]] size_t bytes() const { return own_offset(split_.threads()); }
-
-  [[nodiscard]] Scratch scratch(std::byte* workspace, size_t crew, size_t thread) const {
-    return {Arena(workspace + crew * crew_bytes_), Arena(workspace + own_offset(thread))};
-  }
-
- private:
-  [[nodiscard]] size_t own_offset(size_t thread) const {
-    return split_.crews * crew_bytes_ + thread * own_bytes_;
-  }
-
-  PassExtent extent_;
-  Split split_;
-  size_t crew_bytes_;
-  size_t own_bytes_;
-};
 
 Split by_sequence(size_t batch, size_t threads) {
   return {std::clamp<size_t>(batch, 1, threads), 1};
@@ -83,16 +43,16 @@ double crew_microseconds(const StackShape& shape, Cost cost, size_t members) {
 }
 
 // Takes the split whose slowest thread should finish first.
-Split best_split(const RecurrentModel& model, const RecurrentCall& call, size_t threads) {
+Split best_split(const RecurrentModel& model, size_t steps, size_t batch, size_t threads) {
   if (threads == 1) {
     return {1, 1};
   }
-  Split best = by_sequence(call.batch, threads);
-  double least = model.cost(call.steps, divide_up(call.batch, best.crews)).microseconds;
+  Split best = by_sequence(batch, threads);
+  double least = model.cost(steps, divide_up(batch, best.crews)).microseconds;
 
   // With less than this to do between two waits, one more member is not worth its core.
   constexpr double kLeastMicrosecondsEach = 1;
-  const Cost cost = model.cost(call.steps, call.batch);
+  const Cost cost = model.cost(steps, batch);
   const double busy =
       cost.microseconds / static_cast<double>(cost.waits + 1) / kLeastMicrosecondsEach;
   for (const size_t wanted : {size_t{2}, std::clamp<size_t>(busy, 2, threads)}) {
@@ -106,9 +66,50 @@ Split best_split(const RecurrentModel& model, const RecurrentCall& call, size_t 
   return best;
 }
 
-void run_split(const RecurrentModel& model, const RecurrentCall& call, const Layout& layout,
-               Team& team, std::byte* workspace) {
-  const PassPlan plan{model, call, layout.extent(), next_sweep_is_reversed(&model)};
+size_t bytes_for(const RecurrentModel& model, size_t steps, size_t batch, size_t threads) {
+  return std::max({RecurrentLayout(model, steps, batch, {1, 1}).bytes(),
+                   RecurrentLayout(model, steps, batch, by_sequence(batch, threads)).bytes(),
+                   RecurrentLayout(model, steps, batch, by_unit(model.shape(), threads)).bytes()});
+}
+
+}  // namespace
+
+RecurrentPlan::RecurrentPlan(const RecurrentModel& model, size_t steps, size_t batch)
+    : model_(&model),
+      steps_(steps),
+      batch_(batch),
+      microseconds_(model.cost(steps, batch).microseconds),
+      alone_(model, steps, batch, {1, 1}) {}
+
+size_t RecurrentPlan::workspace_bytes(size_t threads) const {
+  return threads == 1 ? alone_.bytes() : bytes_for(*model_, steps_, batch_, threads);
+}
+
+void RecurrentPlan::run_alone(const RecurrentCall& call, std::byte* workspace) const {
+  if (batch_ != 0) {
+    const FlushDenormals flushing;
+    run_passes({*model_, call, alone_.extent(), next_sweep_is_reversed(model_)}, {0, batch_},
+               Member{}, alone_.scratch(workspace, 0, 0));
+  }
+}
+
+void RecurrentPlan::run(const RecurrentCall& call, Team& team,
+                        std::span<std::byte> workspace) const {
+  for (size_t threads = batch_ == 0 ? 1 : team.size(); threads > 1;) {
+    const RecurrentLayout layout(*model_, steps_, batch_,
+                                 best_split(*model_, steps_, batch_, threads));
+    if (layout.split().threads() > 1 && layout.bytes() <= workspace.size()) {
+      run_split(call, layout, team, workspace.data());
+      return;
+    }
+    threads = layout.split().threads() - 1;
+  }
+  run_alone(call, workspace.data());
+}
+
+void RecurrentPlan::run_split(const RecurrentCall& call, const RecurrentLayout& layout, Team& team,
+                              std::byte* workspace) const {
+  const PassPlan plan{*model_, call, layout.extent(), next_sweep_is_reversed(model_)};
   const Split split = layout.split();
   team.run(split.threads(), [&](Member member) {
     const FlushDenormals flushing;
@@ -124,12 +125,8 @@ void run_split(const RecurrentModel& model, const RecurrentCall& call, const Lay
   });
 }
 
-}  // namespace
-
 size_t workspace_bytes(const RecurrentModel& model, size_t steps, size_t batch) {
-  const auto threads = static_cast<size_t>(thread_limit());
-  return std::max(Layout(model, steps, batch, by_sequence(batch, threads)).bytes(),
-                  Layout(model, steps, batch, by_unit(model.shape(), threads)).bytes());
+  return RecurrentPlan(model, steps, batch).workspace_bytes(thread_limit());
 }
 
 void run_model(const RecurrentModel& model, const RecurrentCall& call,
@@ -137,26 +134,20 @@ void run_model(const RecurrentModel& model, const RecurrentCall& call,
   if (call.batch == 0) {
     return;
   }
-  const auto layout_for = [&](size_t threads) {
-    return Layout(model, call.steps, call.batch, best_split(model, call, threads));
-  };
-  Team team(call.realtime ? 0 : model.cost(call.steps, call.batch).microseconds);
-  Layout layout = layout_for(team.size());
-
+  const RecurrentPlan plan(model, call.steps, call.batch);
+  Team team(call.realtime ? 0 : plan.microseconds());
   if (workspace.data() == nullptr) {
-    const CallBuffer<std::byte> memory(layout.bytes());
-    run_split(model, call, layout, team, memory.data());
+    const size_t bytes = plan.workspace_bytes(team.size());
+    const CallBuffer<std::byte> memory(bytes);
+    plan.run(call, team, {memory.data(), bytes});
     return;
   }
-  while (layout.bytes() > workspace.size()) {
-    if (layout.split().threads() == 1) {
-      fail(Failure::invalid_argument, "workspace_bytes is ", workspace.size(), "; expected ",
-           workspace_bytes(model, call.steps, call.batch), " for ", call.steps,
-           " steps of a batch of ", call.batch);
-    }
-    layout = layout_for(layout.split().threads() - 1);
+  if (workspace.size() < plan.workspace_bytes(1)) {
+    fail(Failure::invalid_argument, "workspace_bytes is ", workspace.size(), "; expected ",
+         workspace_bytes(model, call.steps, call.batch), " for ", call.steps,
+         " steps of a batch of ", call.batch);
   }
-  run_split(model, call, layout, team, workspace.data());
+  plan.run(call, team, workspace);
 }
 
 }  // namespace lanemath

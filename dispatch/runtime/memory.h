@@ -54,6 +54,7 @@ class Arena {
   T* take(std::size_t count) {
     const std::size_t offset = used_;
     used_ += round_up(checked_product("the workspace", count, sizeof(T)), kCacheLine);
+    require(used_ <= kMaxBytes, "the size of the workspace overflows");
     return base_ == nullptr ? nullptr : reinterpret_cast<T*>(base_ + offset);
   }
 

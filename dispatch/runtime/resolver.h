@@ -27,9 +27,9 @@ ExtensionNames extension_names(Isa isa);
 
 template <class Family>
 Family table_for(Isa isa) noexcept {
-#ifdef __aarch64__
+#if defined(__aarch64__)
   return table<Family, Level::neon>(isa.extensions);
-#else
+#elif defined(__x86_64__)
   switch (isa.level) {
     case Level::avx512:
       return table<Family, Level::avx512>(isa.extensions);
@@ -40,6 +40,8 @@ Family table_for(Isa isa) noexcept {
     default:
       return table<Family, Level::baseline>(isa.extensions);
   }
+#else
+#error "There are no levels for this architecture"
 #endif
 }
 

@@ -66,9 +66,9 @@ class SharedWord {
 
   // Tells the processor that this is a spin, so that it favours the core's other thread.
   static void relax() {
-#ifdef __aarch64__
+#if defined(__aarch64__)
     asm volatile("isb");
-#else
+#elif defined(__x86_64__)
     asm volatile("pause");
 #endif
   }

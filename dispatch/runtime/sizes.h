@@ -19,7 +19,7 @@ constexpr std::size_t round_up(std::size_t n, std::size_t multiple) {
 }
 
 // No array in a process is larger, and sums of a few such sizes cannot overflow.
-inline constexpr std::size_t kMaxBytes = std::size_t{1} << 56;
+inline constexpr std::size_t kMaxBytes = std::size_t{1} << (sizeof(std::size_t) == 8 ? 56 : 30);
 
 // The product of non-negative factors, refused if it passes kMaxBytes. `what` names it.
 template <class... Factors>

@@ -1,11 +1,10 @@
 #include "dispatch/runtime/team.h"
 
-#include <omp.h>
-
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/shared_word.h"
 #include "dispatch/runtime/team_policy.h"
 #include "dispatch/runtime/thread_count.h"
+#include "dispatch/runtime/threads.h"
 #include "dispatch/runtime/workers.h"
 
 namespace lanemath {
@@ -35,20 +34,20 @@ const bool survives_fork = os::call_in_forked_child(start_afresh);
 
 }  // namespace
 
-Team::Team(double microseconds) {
-  has_turn_ = microseconds >= 2 * kLeastShare && survives_fork && workers::take_turn();
+Team::Team(double microseconds, std::size_t most_threads) {
+  has_turn_ =
+      most_threads > 1 && microseconds >= 2 * kLeastShare && survives_fork && workers::take_turn();
   if (!has_turn_) {
     return;
   }
   constexpr double kLongestEstimate = 1e9;
   estimate_ = 1us * static_cast<int64_t>(std::min(microseconds, kLongestEstimate));
   const std::size_t advised = policy.begin_call(Clock::now(), estimate_);
-  const std::size_t allowed = teams_are_fixed() ? kMaxThreads : advised;
+  const std::size_t allowed = teams_are_fixed() ? most_threads : std::min(advised, most_threads);
 
   // A call that stays alone does not even ask for the thread limit, which allocates at first.
   const std::size_t wanted = allowed == 1 ? 1 : std::min(allowed, threads_worth(microseconds));
-  // Inside the host's parallel region the cores are taken too.
-  if (wanted > 1 && omp_get_level() == 0) {
+  if (wanted > 1 && !threads::is_in_hosts_team()) {
     size_ = workers::hire(wanted, teams_are_fixed() ? kForever : kHiringPatience);
   }
 }

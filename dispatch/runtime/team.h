@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "dispatch/runtime/clock.h"
 #include "dispatch/runtime/member.h"
@@ -14,9 +15,9 @@ namespace lanemath {
 
 class Team {
  public:
-  // For a call that would take about so long on one thread. With 0 the caller works alone, and
-  // nothing is allocated, locked or asked of the system.
-  explicit Team(double microseconds);
+  // For a call that would take about so long on one thread. With 0, or a limit of one thread, the
+  // caller works alone, and nothing is allocated, locked or asked of the system.
+  explicit Team(double microseconds, std::size_t most_threads = SIZE_MAX);
   ~Team();
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;

@@ -1,7 +1,5 @@
 #include "dispatch/runtime/thread_count.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -10,6 +8,7 @@
 #include <string_view>
 
 #include "dispatch/os/os.h"
+#include "dispatch/runtime/threads.h"
 
 namespace lanemath {
 namespace {
@@ -24,8 +23,8 @@ bool environment_fixes_teams() noexcept {
 std::atomic<bool> is_fixed = environment_fixes_teams();
 
 int default_limit() {
+  long count = std::min(threads::processors(), threads::most());
   // Not omp_get_max_threads(): that is whatever the host last chose for the calling thread.
-  long count = std::min(omp_get_num_procs(), kMaxThreads);
   const long asked = std::strtol(os::setting("OMP_NUM_THREADS").data(), nullptr, 10);
   count = asked > 0 ? std::min(count, asked) : count;
   if (const auto quota = os::cpu_quota()) {
@@ -38,7 +37,7 @@ int default_limit() {
 
 void set_thread_limit(int count) {
   is_fixed = environment_fixes_teams();
-  thread_cap = count;
+  thread_cap = std::min(count, threads::most());
 }
 
 int thread_limit() noexcept {

@@ -1,26 +1,23 @@
-// The workers are OpenMP's threads, so its variables place them and size their stacks. But OpenMP's
-// own waits spin for milliseconds, and its pool belongs to whichever thread opens a region. So a
-// thread of ours, the keeper, opens one region and sleeps in it. The workers stay in that region
-// and wait our way, and each caller takes the keeper's place as member 0. The host's pools are
-// never touched, and a forked child simply starts another keeper. So does a caller that comes after
-// a long pause, since idle threads end: they must not keep a process alive that has no others.
+// The workers are OpenMP's threads by default. But OpenMP's own waits spin for milliseconds, and
+// its pool belongs to whichever thread opens a region. So a thread of ours, the keeper, opens one
+// region and sleeps in it. The workers stay in that region and wait our way, and each caller takes
+// the keeper's place as member 0. The host's pools are never touched, and a forked child simply
+// starts another keeper. So does a caller that comes after a long pause, since idle threads end:
+// they must not keep a process alive that has no others.
 #include "dispatch/runtime/workers.h"
-
-#include <omp.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
-#include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/float_mode.h"
 #include "dispatch/runtime/shared_word.h"
 #include "dispatch/runtime/thread_count.h"
+#include "dispatch/runtime/threads.h"
 
 namespace lanemath {
 
@@ -94,7 +91,8 @@ Progress take_part(const Job& job, std::size_t index) {
   return progress;
 }
 
-void serve(Seat& seat) {
+void serve(std::size_t place) {
+  Seat& seat = seats[place];
   Duration linger = kSpin;
   for (;;) {
     seat.state.wait_until([](uint32_t state) { return state != kIdle; }, linger);
@@ -114,19 +112,6 @@ void serve(Seat& seat) {
       return;
     }
   }
-}
-
-// The stack that the environment gives OpenMP's threads, or 0. The unit is K unless one follows.
-std::size_t openmp_stack_bytes() {
-  for (const char* name : {"OMP_STACKSIZE", "GOMP_STACKSIZE"}) {
-    if (const char* text = std::getenv(name)) {
-      char* rest = nullptr;
-      const std::size_t count = std::strtoull(text, &rest, 10);
-      const std::size_t unit = std::string_view("BbKkMmGg").find(rest[std::strspn(rest, " ")]);
-      return count << (unit == std::string_view::npos ? 10 : unit / 2 * 10);
-    }
-  }
-  return 0;
 }
 
 // Under `ulimit -v`, the threads' stacks and working memory should leave most of it to the host.
@@ -151,27 +136,31 @@ bool await_request_after(uint32_t request) {
   }
 }
 
-void keep_workers() {
+struct Keeper {
+  uint32_t request = 0;
   std::size_t present = 1;
+  bool is_wanted = true;
+};
+
+void hold_team(std::size_t size, void* context) {
+  Keeper& keeper = *static_cast<Keeper*>(context);
+  pool.size = keeper.present = size;
+  pool.answered.set(keeper.request);
+  keeper.is_wanted = await_request_after(keeper.request);
+  for (Seat& seat : seats_of_team(size)) {
+    seat.state.set(kDismissed);
+  }
+}
+
+void keep_workers() {
   std::size_t most = threads_in_address_space();
-  for (bool is_wanted = true; is_wanted;) {
-    const uint32_t request = pool.requested.get();
-    // libgomp ends the process if it cannot start a thread, so we try first.
-    const std::size_t more = std::min<std::size_t>(request, most) - present;
-    if (const std::size_t spare = os::spare_threads(more, openmp_stack_bytes()); spare < more) {
-      most = present + spare / 2;  // the host needs some room too
+  for (Keeper keeper; keeper.is_wanted;) {
+    keeper.request = pool.requested.get();
+    const std::size_t more = std::min<std::size_t>(keeper.request, most) - keeper.present;
+    if (const std::size_t spare = threads::spare(more); spare < more) {
+      most = keeper.present + spare / 2;  // the host needs some room too
     }
-#pragma omp parallel num_threads(std::min <std::size_t>(request, most))
-    if (const int number = omp_get_thread_num(); number > 0) {
-      serve(seats[number - 1]);
-    } else {
-      pool.size = present = omp_get_num_threads();
-      pool.answered.set(request);
-      is_wanted = await_request_after(request);
-      for (Seat& seat : seats_of_team(present)) {
-        seat.state.set(kDismissed);
-      }
-    }
+    threads::run_together(std::min<std::size_t>(keeper.request, most), hold_team, &keeper, serve);
   }
   workers::forget();
 }

@@ -20,8 +20,8 @@ std::size_t checked_size(std::span<const int64_t> shape, ElementType type, const
     overflows |= __builtin_mul_overflow(count, extent, &count);
     empty |= extent == 0;
   }
-  require(empty || (!overflows && count <= kMaxBytes && count * size_of(type) <= kMaxBytes), name,
-          " has the shape ", ShapeText{shape}, ", whose size overflows");
+  require(empty || (!overflows && count <= kMaxBytes / size_of(type)), name, " has the shape ",
+          ShapeText{shape}, ", whose size overflows");
   return count;
 }
 

@@ -24,10 +24,12 @@
 #define LANEMATH_UNROLL _Pragma("GCC unroll 32")
 
 // clang-format off
-#ifdef __aarch64__
+#if defined(__aarch64__)
 #define LANEMATH_BACK_END(header) <kernels/simd/arm/header>  // NOLINT(*-macro-parentheses)
-#else
+#elif defined(__x86_64__)
 #define LANEMATH_BACK_END(header) <kernels/simd/x86/header>  // NOLINT(*-macro-parentheses)
+#else
+#error "There is no back end for this architecture"
 #endif
 // clang-format on
 

@@ -262,6 +262,20 @@ TEST_CASE("rows of zeros, NaN and extreme sizes keep to themselves", "[linear]")
   }
 }
 
+TEST_CASE("a linear layer takes denormals as zero, since they are slow", "[linear]") {
+  constexpr float kDenormal = 1e-40F;
+  constexpr float kHuge = 1e30F;
+  const std::size_t inputs = GENERATE(3, 40, 200);
+  const std::size_t outputs = GENERATE(1, 20);
+  for (const lanemath_precision precision : kPrecisions) {
+    CAPTURE(inputs, outputs, precision);
+    for (const auto& [weight, x] : {std::pair{kDenormal, kHuge}, {kHuge, kDenormal}}) {
+      const Linear layer(inputs, Floats(inputs * outputs, weight), {}, precision);
+      CHECK(layer(Floats(inputs, x)) == Floats(outputs, 0));
+    }
+  }
+}
+
 TEST_CASE("a row's bits depend on neither the other rows nor the thread count", "[linear][long]") {
   constexpr std::size_t kInputs = 300;
   Random random(4);

@@ -41,6 +41,16 @@ TEST_CASE("a version 1 container sees its own quota at the top of the mount") {
                      {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}) == 0.5);
 }
 
+TEST_CASE("a version 1 quota is found however its controllers are listed and mounted") {
+  const std::string listed = GENERATE("cpuacct,cpu", "cpu,cpuacct");
+  const std::string mount = GENERATE("cpuacct,cpu", "cpu,cpuacct", "cpu");
+  CHECK(quota_given({{"proc/self/cgroup", "7:cpuset:/other\n4:" + listed + ":/job\n"},
+                     {"sys/fs/cgroup/" + mount + "/other/cpu.cfs_quota_us", "10000\n"},
+                     {"sys/fs/cgroup/" + mount + "/other/cpu.cfs_period_us", "100000\n"},
+                     {"sys/fs/cgroup/" + mount + "/job/cpu.cfs_quota_us", "300000\n"},
+                     {"sys/fs/cgroup/" + mount + "/job/cpu.cfs_period_us", "100000\n"}}) == 3);
+}
+
 TEST_CASE("without a limit there is no CPU quota") {
   CHECK(quota_given({}) == 0);
   CHECK(quota_given({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}) ==

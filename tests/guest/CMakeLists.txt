@@ -73,6 +73,21 @@ set_tests_properties(guest.no_openblas PROPERTIES ENVIRONMENT LANEMATH_OPENBLAS=
 set_tests_properties(guest.ulimit PROPERTIES ENVIRONMENT LANEMATH_ISA=${narrow_level} TIMEOUT 60)
 set_tests_properties(guest.ulimit_large_stacks PROPERTIES
   ENVIRONMENT "LANEMATH_ISA=${narrow_level};OMP_STACKSIZE=32M" TIMEOUT 60)
+
+# LLVM's runtime may stand in for libgomp, and its threads take far more address space.
+find_library(LLVM_OPENMP libomp.so.5)
+foreach(megabytes IN ITEMS 250 300 350 800)
+  add_test(NAME guest.ulimit_llvm.${megabytes} COMMAND sh -c
+    "test -f \"$2\" || exit 77; ulimit -v ${megabytes}000 && LD_PRELOAD=$2 exec \"$0\" \"$1\" product"
+    $<TARGET_FILE:bare_host> $<TARGET_FILE:lanemath> ${LLVM_OPENMP})
+  set_tests_properties(guest.ulimit_llvm.${megabytes} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60)
+endforeach()
+
+add_executable(no_processors no_processors.c)
+target_link_libraries(no_processors PRIVATE lanemath::lanemath)
+set_target_properties(no_processors PROPERTIES ENABLE_EXPORTS ON)
+add_test(NAME guest.no_processors COMMAND no_processors)
+
 # These hosts print only to complain, and the library must not print at all.
 set_tests_properties(guest.inert guest.no_openblas guest.ulimit guest.reload PROPERTIES
   FAIL_REGULAR_EXPRESSION ".")

@@ -42,6 +42,14 @@ foreach(level IN LISTS levels)
     $<TARGET_OBJECTS:${unoptimized}>)
 endforeach()
 
+# The oldest clang that we name has the pickiest assembler. It needs Arm's headers, from g++'s package.
+find_program(OLDEST_CLANG clang++-14)
+find_program(ARM_GCC aarch64-linux-gnu-g++)
+add_test(NAME structure.arm_assembly COMMAND sh -c "test -x \"$0\" -a -x \"$1\" || exit 77; shift; exec \"$0\" \"$@\""
+  ${OLDEST_CLANG} ${ARM_GCC} --target=aarch64-linux-gnu -std=c++20 -DLANEMATH_LEVEL=neon
+  -I${PROJECT_SOURCE_DIR} -c ${PROJECT_SOURCE_DIR}/kernels/gemm/precision.cpp -o arm_assembly.o)
+set_tests_properties(structure.arm_assembly PROPERTIES LABELS structure SKIP_RETURN_CODE 77)
+
 lanemath_check(declarations ../../tools/declarations --check)
 
 lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath>)

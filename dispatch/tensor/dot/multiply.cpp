@@ -68,34 +68,42 @@ std::size_t most_shares(const Plan& plan, const MatrixProduct<T>& p, std::size_t
 }  // namespace
 
 template <class T>
-void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch) {
-  const Plan plan = plan_for(first);
-  const MatrixProduct<T> shape = plan.mirrored ? first.mirrored() : first;
-  const double microseconds =
-      plan.cycles * static_cast<double>(batch.size()) / kCyclesPerMicrosecond;
-  const auto useful = [&](std::size_t threads) {
-    return threads == 1 ? 1 : std::min(threads, most_shares(plan, shape, batch.size()));
-  };
-  Team team(microseconds);
-  const std::size_t threads = useful(team.size());
+ProductPlan<T>::ProductPlan(const MatrixProduct<T>& first, const LoopNest<3>& batch)
+    : plan_(plan_for(first)),
+      microseconds_(plan_.cycles * static_cast<double>(batch.size()) / kCyclesPerMicrosecond) {
+  const MatrixProduct<T> shape = plan_.mirrored ? first.mirrored() : first;
+  most_shares_ = most_shares(plan_, shape, batch.size());
+  const std::size_t bytes =
+      Arena::measure([&](Arena& arena) { const Multiplier<T> measured(plan_, shape, arena); });
+  bytes_each_ = bytes > Arena().size() ? bytes : 0;
+}
+
+template <class T>
+void ProductPlan<T>::run(const MatrixProduct<T>& first, const LoopNest<3>& batch, Team& team,
+                         std::byte* workspace) const {
   // OpenBLAS's bits depend on how the product is cut, so the cut must not follow the team's size.
   const std::size_t fixed_shares =
-      plan.method == Method::openblas ? useful(threads_worth(microseconds)) : 0;
-
-  const std::size_t bytes =
-      Arena::measure([&](Arena& arena) { const Multiplier<T> measured(plan, shape, arena); });
-  const auto workspace =
-      bytes > Arena().size() ? CallBuffer<std::byte>(threads * bytes) : CallBuffer<std::byte>();
-  team.run(threads, [&](Member member) {
-    void* memory = workspace.data() == nullptr ? nullptr : workspace.data() + member.index * bytes;
+      plan_.method == Method::openblas ? std::min(threads_worth(microseconds_), most_shares_) : 0;
+  team.run(most_shares_, [&](Member member) {
+    void* memory = bytes_each_ == 0 ? nullptr : workspace + member.index * bytes_each_;
     const std::size_t shares = fixed_shares > 0 ? fixed_shares : member.count;
     const Range mine = member.share_of(shares);
     for (std::size_t share = mine.begin; share < mine.end; ++share) {
-      run_share(plan, first, batch, {share, shares}, memory);
+      run_share(plan_, first, batch, {share, shares}, memory);
     }
   });
 }
 
+template <class T>
+void multiply(const MatrixProduct<T>& first, const LoopNest<3>& batch) {
+  const ProductPlan<T> plan(first, batch);
+  Team team(plan.microseconds());
+  const std::size_t bytes = plan.workspace_bytes(team.size());
+  const auto workspace = bytes > 0 ? CallBuffer<std::byte>(bytes) : CallBuffer<std::byte>();
+  plan.run(first, batch, team, workspace.data());
+}
+
+template class ProductPlan<float>;
 template void multiply(const MatrixProduct<uint8_t>&, const LoopNest<3>&);
 template void multiply(const MatrixProduct<uint16_t>&, const LoopNest<3>&);
 template void multiply(const MatrixProduct<uint32_t>&, const LoopNest<3>&);

@@ -31,8 +31,10 @@ LANEMATH_INLINE Ints add_plain_products(Factor<float> a, Floats b, Ints sum) {
   return vpadalq_s16(sum, vpaddq_s16(low, vmull_high_s8(x, y)));
 }
 
-// For the assembler alone: the compiler keeps to the base architecture.
-#define LANEMATH_WITH_EXTENSIONS ".arch armv8.2-a+dotprod+bf16\n"
+// For the assembler alone: the compiler keeps to the base architecture. Clang 14 knows neither
+// dotprod nor bf16 by name, and heeds a version that has both only beside an extension that it
+// knows.
+#define LANEMATH_WITH_EXTENSIONS ".arch armv8.6-a+crc\n"
 
 LANEMATH_INLINE Floats add_bf16_pairs(Factor<float> a, Floats b, Floats sum) {
   asm(LANEMATH_WITH_EXTENSIONS "bfdot %0.4s, %1.8h, %2.2h[0]" : "+w"(sum) : "w"(b), "w"(a.value));
