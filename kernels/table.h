@@ -11,8 +11,8 @@ namespace lanemath {
 
 using std::size_t;
 
-// A build has those of its architecture: the first four on x86-64, and the last on Arm.
-enum class Level { baseline, sse4, avx2, avx512, neon };
+// A build has those of its architecture: the first four on x86-64, and one on each of the others.
+enum class Level { baseline, sse4, avx2, avx512, neon, wasm };
 
 // Instructions that only some CPUs of a level have.
 struct Extensions {

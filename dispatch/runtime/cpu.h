@@ -19,6 +19,8 @@ struct CpuFeatures {
   bool neon = false;  // as every 64-bit Arm CPU
   bool neon_dotprod = false;
   bool neon_bf16 = false;
+
+  bool simd128 = false;  // WebAssembly's
 };
 
 const CpuFeatures& this_cpu();

@@ -16,6 +16,7 @@ bool runs_avx2(const Cpu& cpu) {
 }
 bool runs_avx512(const Cpu& cpu) { return runs_avx2(cpu) && cpu.avx512 && cpu.os_saves_zmm; }
 bool runs_neon(const Cpu& cpu) { return cpu.neon; }
+bool runs_wasm(const Cpu& cpu) { return cpu.simd128; }
 
 struct Extension {
   bool Cpu::*feature = nullptr;
@@ -44,6 +45,7 @@ constexpr Candidate kCandidates[] = {
      {&Cpu::avx512_bf16, "avx512bf16"}},
     {"neon-core", Level::neon, runs_neon},
     {"neon", Level::neon, runs_neon, {&Cpu::neon_dotprod, "dotprod"}, {&Cpu::neon_bf16, "bf16"}},
+    {"wasm", Level::wasm, runs_wasm},
 };
 
 // The row that has all of the level's extensions.

@@ -40,6 +40,8 @@ Family table_for(Isa isa) noexcept {
     default:
       return table<Family, Level::baseline>(isa.extensions);
   }
+#elif defined(__wasm__)
+  return table<Family, Level::wasm>(isa.extensions);
 #else
 #error "There are no levels for this architecture"
 #endif

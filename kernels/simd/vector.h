@@ -28,6 +28,8 @@
 #define LANEMATH_BACK_END(header) <kernels/simd/arm/header>  // NOLINT(*-macro-parentheses)
 #elif defined(__x86_64__)
 #define LANEMATH_BACK_END(header) <kernels/simd/x86/header>  // NOLINT(*-macro-parentheses)
+#elif defined(__wasm__)
+#define LANEMATH_BACK_END(header) <kernels/simd/wasm/header>  // NOLINT(*-macro-parentheses)
 #else
 #error "There is no back end for this architecture"
 #endif

@@ -38,6 +38,7 @@ TEST_CASE("a level needs all of its features, and the operating system's support
   CHECK(level_for(without(&CpuFeatures::sse4)) == "baseline");
   CHECK(level_for({.sse2 = true}) == "baseline");
   CHECK(level_for({.neon = true}) == "neon");
+  CHECK(level_for({.simd128 = true}) == "wasm");
 }
 
 TEST_CASE("extensions are chosen one by one, and only those of the level") {

@@ -130,7 +130,7 @@ struct MaximumBack {
   // The offset of each output's largest pixel. Returns false if it met a NaN.
   template <class V, class Group>
   LANEMATH_INLINE bool find_winners(const Group& group, int* offsets) const {
-    using Offsets = MaskOf<V>;
+    using Offsets = Vec<int, kLanesOf<V>>;
     struct Best {
       Maximum<V> pixel;
       Offsets offset;

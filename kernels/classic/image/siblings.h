@@ -19,8 +19,8 @@ class Patch {
           [&](size_t t) { values_[t] = pixels[taps.offsets[t]]; });
       return;
     }
-    for_each_vector<int>(taps.count,
-                         [&](auto at) { store(at.load(taps.masks) != 0, masks_ + at.index); });
+    for_each_vector<int>(
+        taps.count, [&](auto at) { store<Ints>(at.load(taps.masks) != 0, masks_ + at.index); });
     for (size_t t = 0; t < taps.count; ++t) {
       values_[t] = taps.masks[t] != 0 ? pixels[taps.offsets[t]] : 0;
     }
