@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "dispatch/layers/deep_product.h"
+#include "dispatch/layers/narrowing.h"
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/float_mode.h"
@@ -76,24 +77,56 @@ void gather_strip(WeightView weights, std::span<const Column> columns, std::span
   }
 }
 
+std::vector<float> int8_scales(WeightView weights, std::span<const Column> columns) {
+  InputScales scales(weights.inputs);
+  std::vector<float> strip(weights.inputs * lanes());
+  for (const Range range : Blocks({0, columns.size()}, lanes())) {
+    gather_strip(weights, columns.subspan(range.begin, range.size()), strip);
+    scales.include({strip.data(), lanes(), range.size()});
+  }
+  return scales.scales();
+}
+
+void divide_inputs(std::span<float> strip, std::span<const float> scales) {
+  for (size_t i = 0; i < scales.size(); ++i) {
+    const float factor = scales[i] == 0 ? 0 : 1 / scales[i];
+    for (float& weight : strip.subspan(i * lanes(), lanes())) {
+      weight *= factor;
+    }
+  }
+}
+
 }  // namespace
 
-PackedMatrix::PackedMatrix(Form form, Precision precision, WeightView weights,
-                           std::span<const Column> columns)
-    : form_(form),
-      precision_(precision),
-      format_(&format_for(precision, weights.inputs)),
-      inputs_(weights.inputs),
-      columns_(columns.size()),
-      depth_(divide_up(inputs_, format_->group)),
-      row_words_(takes_dense_rows()
-                     ? inputs_
-                     : odd_lines(depth_ * format_->input_words + format_->row_trailer)),
-      strip_words_(odd_vectors(depth_ + format_->strip_trailer)),
-      weights_(weight_words()),
-      bias_(columns_) {
+PackedMatrix::PackedMatrix(Form float_form, Precision precision, WeightView weights,
+                           std::span<const Column> columns, Inputs kind)
+    : inputs_(weights.inputs), columns_(columns.size()), bias_(columns_) {
   const RoundToNearest rounding;
   std::ranges::transform(columns, bias_.data(), &Column::bias);
+  if (precision == Precision::int8 && kind == Inputs::unknown) {
+    scales_ = int8_scales(weights, columns);
+  }
+  if (precision != Precision::f32) {
+    pack(Form::converting, precision, weights, columns);
+    if (kind == Inputs::bounded || is_narrowed_safely()) {
+      return;
+    }
+  }
+  scales_.clear();
+  pack(float_form, Precision::f32, weights, columns);
+}
+
+void PackedMatrix::pack(Form form, Precision precision, WeightView weights,
+                        std::span<const Column> columns) {
+  form_ = form;
+  precision_ = precision;
+  format_ = &format_for(precision, inputs_);
+  depth_ = divide_up(inputs_, format_->group);
+  row_words_ = takes_dense_rows() ? inputs_
+                                  : odd_lines(depth_ * format_->input_words + format_->row_trailer);
+  strip_words_ = odd_vectors(depth_ + format_->strip_trailer);
+  weights_ = {};  // so that the two are never held at once
+  weights_ = Buffer<float>(weight_words());
   if (form_ == Form::few_outputs) {
     for (size_t j = 0; j < columns_; ++j) {
       for (size_t i = 0; i < inputs_; ++i) {
@@ -106,12 +139,30 @@ PackedMatrix::PackedMatrix(Form form, Precision precision, WeightView weights,
   std::vector<float> strip(depth_ * format_->group * lanes());
   for (const Range range : Blocks({0, columns_}, lanes())) {
     gather_strip(weights, columns.subspan(range.begin, range.size()), strip);
+    divide_inputs(strip, scales_);
     format_->pack_strip(strip.data(), depth_, strip_of(range.begin));
   }
 }
 
-PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns)
-    : PackedMatrix(Form::converting, precision, weights, columns) {}
+template <class Visit>
+void PackedMatrix::for_each_unpacked_strip(const Visit& visit) const {
+  std::vector<float> strip(depth_ * format_->group * lanes());
+  for (const Range range : Blocks({0, columns_}, lanes())) {
+    format_->unpack_strip(strip_of(range.begin), depth_, strip.data());
+    visit(range, StripView{strip.data(), lanes(), range.size()});
+  }
+}
+
+bool PackedMatrix::is_narrowed_safely() const {
+  NarrowingRisk risk(inputs_, scales_);
+  for_each_unpacked_strip(
+      [&](Range range, StripView strip) { risk.include(strip, bias_.data() + range.begin); });
+  return !risk.has_offset() && !(precision_ == Precision::int8 && risk.is_too_uneven_for_int8());
+}
+
+PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns,
+                           Inputs kind)
+    : PackedMatrix(Form::converting, precision, weights, columns, kind) {}
 
 PackedMatrix::PackedMatrix(Precision precision, WeightView weights, const float* bias)
     : PackedMatrix(precision, weights, in_order(weights.outputs, bias)) {}
@@ -121,12 +172,12 @@ PackedMatrix PackedMatrix::for_linear(Precision precision, WeightView weights, c
   // competing for cache sets.
   constexpr size_t kShortRow = 128;
   Form form = Form::converting;
-  if (precision == Precision::f32 && has_few_outputs(weights)) {
+  if (has_few_outputs(weights)) {
     form = Form::few_outputs;
-  } else if (precision == Precision::f32 && weights.inputs <= kShortRow) {
+  } else if (weights.inputs <= kShortRow) {
     form = Form::short_rows;
   }
-  return {form, precision, weights, in_order(weights.outputs, bias)};
+  return {form, precision, weights, in_order(weights.outputs, bias), Inputs::unknown};
 }
 
 size_t PackedMatrix::weight_words() const {
@@ -134,7 +185,9 @@ size_t PackedMatrix::weight_words() const {
                                     : divide_up(columns_, lanes()) * strip_words_;
 }
 
-size_t PackedMatrix::bytes() const { return (weight_words() + columns_) * sizeof(float); }
+size_t PackedMatrix::bytes() const {
+  return (weight_words() + columns_ + scales_.size()) * sizeof(float);
+}
 
 size_t PackedMatrix::chunk_rows() const {
   // Too few rows, and fetching the weights for each chunk would show.
@@ -193,16 +246,16 @@ void PackedMatrix::unpack(std::span<const Column> columns, const WeightMatrix& m
     return;
   }
   const RoundToNearest rounding;
-  std::vector<float> strip(depth_ * format_->group * lanes());
-  for (const Range range : Blocks({0, columns_}, lanes())) {
-    format_->unpack_strip(strip_of(range.begin), depth_, strip.data());
+  for_each_unpacked_strip([&](Range range, StripView strip) {
     for (size_t lane = 0; lane < range.size(); ++lane) {
       const size_t output = columns[range.begin + lane].output;
       for (size_t i = 0; output != Column::kEmpty && i < inputs_; ++i) {
-        values[i * input_stride + output * output_stride] = strip[i * lanes() + lane];
+        const float weight = strip.weights[i * strip.stride + lane];
+        values[i * input_stride + output * output_stride] =
+            scales_.empty() ? weight : weight * scales_[i];
       }
     }
-  }
+  });
 }
 
 void PackedMatrix::unpack(const WeightMatrix& matrix, float* values) const {
@@ -214,9 +267,10 @@ float* PackedMatrix::strip_of(size_t column) const {
 }
 
 void pack_in_place_of(std::optional<WeightMatrix>& matrix, Precision precision,
-                      std::optional<PackedMatrix>& packed) {
+                      std::optional<PackedMatrix>& packed, PackedMatrix::Inputs kind) {
   if (matrix) {
-    packed.emplace(precision, LoadedMatrix(*matrix).view(), nullptr);
+    packed.emplace(precision, LoadedMatrix(*matrix).view(), in_order(matrix->outputs, nullptr),
+                   kind);
     matrix->read = [&matrix, &packed](float* values) { packed->unpack(*matrix, values); };
   }
 }

@@ -1,4 +1,6 @@
 // A layer's weights and bias, laid out once for this CPU's micro-kernels.
+//
+// A matrix that narrowing.h finds unsafe in the precision that is asked for stays in f32.
 #pragma once
 
 #include <cstddef>
@@ -30,8 +32,12 @@ class PackedMatrix {
     float bias = 0;
   };
 
+  // Inputs that are known to lie within -1 to 1 can be narrowed as they are.
+  enum class Inputs { unknown, bounded };
+
   // Takes the given outputs, in the given order.
-  PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns);
+  PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns,
+               Inputs kind = Inputs::unknown);
 
   // Takes every output in order. `bias` may be null.
   PackedMatrix(Precision precision, WeightView weights, const float* bias);
@@ -40,6 +46,7 @@ class PackedMatrix {
   // short or have few outputs, multiply() takes them as they are.
   static PackedMatrix for_linear(Precision precision, WeightView weights, const float* bias);
 
+  [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] size_t inputs() const { return inputs_; }
   [[nodiscard]] size_t columns() const { return columns_; }
   [[nodiscard]] size_t bytes() const;
@@ -64,7 +71,7 @@ class PackedMatrix {
       return input(0);
     }
     for (size_t i = 0; i < rows; ++i) {
-      format_->convert_row(input(i), inputs_, room + i * row_words_);
+      format_->convert_row(input(i), scales(), inputs_, room + i * row_words_);
     }
     return room;
   }
@@ -73,7 +80,7 @@ class PackedMatrix {
   // Multiplying that too, and adding the product, nearly makes up for it.
   [[nodiscard]] bool has_remainders() const { return format_->convert_remainder != nullptr; }
   bool convert_remainder(const float* x, const float* converted, float* room) const {
-    return format_->convert_remainder(x, inputs_, converted, room);
+    return format_->convert_remainder(x, scales(), inputs_, converted, room);
   }
 
   // What multiply() adds to the product.
@@ -97,8 +104,17 @@ class PackedMatrix {
     few_outputs,  // a row of weights for each output, by dense rows
   };
 
-  PackedMatrix(Form form, Precision precision, WeightView weights, std::span<const Column> columns);
+  PackedMatrix(Form float_form, Precision precision, WeightView weights,
+               std::span<const Column> columns, Inputs kind);
 
+  void pack(Form form, Precision precision, WeightView weights, std::span<const Column> columns);
+  [[nodiscard]] bool is_narrowed_safely() const;
+
+  // Calls visit(columns, strip) with each strip's weights as floats, still divided by the scales.
+  template <class Visit>
+  void for_each_unpacked_strip(const Visit& visit) const;
+
+  [[nodiscard]] const float* scales() const { return scales_.empty() ? nullptr : scales_.data(); }
   [[nodiscard]] size_t weight_words() const;
   [[nodiscard]] float* strip_of(size_t column) const;
 
@@ -112,10 +128,12 @@ class PackedMatrix {
   size_t strip_words_;
   Buffer<float> weights_;
   Buffer<float> bias_;
+  std::vector<float> scales_;  // of the inputs, in int8, unless all are 1
 };
 
 // Packs a matrix without bias, if there is one, and has it read from `packed` from then on.
 void pack_in_place_of(std::optional<WeightMatrix>& matrix, Precision precision,
-                      std::optional<PackedMatrix>& packed);
+                      std::optional<PackedMatrix>& packed,
+                      PackedMatrix::Inputs kind = PackedMatrix::Inputs::unknown);
 
 }  // namespace lanemath

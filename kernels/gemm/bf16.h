@@ -51,7 +51,7 @@ struct Bf16Weights : PlainFormat<float> {
 struct WidenedBf16 : Bf16Weights {
   static constexpr size_t kParts = 2;
 
-  static void convert_row(const float* x, size_t n, float* row) {
+  static void convert_row(const float* x, const float* /*scales*/, size_t n, float* row) {
     for_each_vector<float>(
         n, [=](auto at) { store(bit_cast<Floats>(round_to_bf16(at.load(x))), row + at.index); });
   }
@@ -63,7 +63,7 @@ struct WidenedBf16 : Bf16Weights {
 };
 
 struct NativeBf16 : Bf16Weights {
-  static void convert_row(const float* x, size_t n, float* row) {
+  static void convert_row(const float* x, const float* /*scales*/, size_t n, float* row) {
     for_each_vector<float>(n, [=](auto at) {
       store(bit_cast<Vec<float, kLanes<float> / 2>>(narrow_to_bf16(at.load(x))),
             row + at.index / 2);

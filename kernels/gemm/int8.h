@@ -20,12 +20,21 @@ LANEMATH_INLINE V quantizing_factor(V largest) {
 
 LANEMATH_INLINE Ints quantize(Floats v, Floats factor) { return convert<Ints>(round(v * factor)); }
 
+// Returns use(x), where x(at) gives a vector of the scaled inputs.
+template <class Use>
+LANEMATH_INLINE auto with_inputs(const float* inputs, const float* scales, Use use) {
+  if (scales == nullptr) {
+    return use([=](auto at) { return at.load(inputs); });
+  }
+  return use([=](auto at) { return at.load(inputs) * at.load(scales); });
+}
+
 // Infinity or NaN if the row has one, which then spoils the row's results through its scale.
-inline float largest_magnitude(const float* x, size_t n) {
+template <class Inputs>
+LANEMATH_INLINE float largest_magnitude(Inputs x, size_t n) {
   // As integers, magnitudes keep their order and NaN is above them all.
   Ints largest{};
-  for_each_vector<float>(n,
-                         [&](auto at) { largest = max(largest, bit_cast<Ints>(abs(at.load(x)))); });
+  for_each_vector<float>(n, [&](auto at) { largest = max(largest, bit_cast<Ints>(abs(x(at)))); });
   return bit_cast<float>(max_lanes(largest));
 }
 
@@ -45,12 +54,13 @@ inline Floats largest_with_scale(Floats scale) {
 
 // Whether a row has a few inputs so large that they leave many of the others with next to no bits.
 // In normally distributed inputs, about a sixth are that small.
-inline bool is_coarse(const float* x, size_t n, float scale) {
+template <class Inputs>
+LANEMATH_INLINE bool is_coarse(Inputs x, size_t n, float scale) {
   constexpr float kThreeBits = 8;
   constexpr int32_t kOneIn = 3;
   Ints balance{};
   for_each_vector<float>(n, [&](auto at) {
-    const Floats magnitude = abs(at.load(x));
+    const Floats magnitude = abs(x(at));
     const Ints vote = magnitude < kThreeBits * scale ? broadcast(kOneIn - 1) : broadcast(-1);
     balance += magnitude > 0.0F ? vote : Ints{};
   });
@@ -117,24 +127,29 @@ struct Int8Layout {
     row[scale_index(n)] = scale;
   }
 
-  static void convert_row(const float* x, size_t n, float* row) {
-    const float factor = quantizing_factor(largest_magnitude(x, n));
-    write_row(n, 1.0F / factor, row,
-              [=](auto at) { return quantize(at.load(x), broadcast(factor)); });
+  [[gnu::flatten]] static void convert_row(const float* inputs, const float* scales, size_t n,
+                                           float* row) {
+    with_inputs(inputs, scales, [=](auto x) {
+      const float factor = quantizing_factor(largest_magnitude(x, n));
+      write_row(n, 1.0F / factor, row, [=](auto at) { return quantize(x(at), broadcast(factor)); });
+    });
   }
 
-  static bool convert_remainder(const float* x, size_t n, const float* row, float* remainder) {
-    const float scale = row[scale_index(n)];
-    if (!is_coarse(x, n, scale)) {
-      return false;
-    }
-    constexpr float kFiner = 2 * kInt8Limit;  // what is lost is at most a half
-    const float factor = quantizing_factor(largest_magnitude(x, n));
-    write_row(n, scale / kFiner, remainder, [=](auto at) {
-      const Floats scaled = at.load(x) * factor;
-      return quantize(scaled - round(scaled), broadcast(kFiner));
+  [[gnu::flatten]] static bool convert_remainder(const float* inputs, const float* scales, size_t n,
+                                                 const float* row, float* remainder) {
+    return with_inputs(inputs, scales, [=](auto x) {
+      const float scale = row[scale_index(n)];
+      if (!is_coarse(x, n, scale)) {
+        return false;
+      }
+      constexpr float kFiner = 2 * kInt8Limit;  // what is lost is at most a half
+      const float factor = quantizing_factor(largest_magnitude(x, n));
+      write_row(n, scale / kFiner, remainder, [=](auto at) {
+        const Floats scaled = x(at) * factor;
+        return quantize(scaled - round(scaled), broadcast(kFiner));
+      });
+      return true;
     });
-    return true;
   }
 
   LANEMATH_INLINE static Floats finish(Ints sum, const float* a_end, const float* b_end) {

@@ -9,12 +9,12 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-void copy_floats(const float* from, size_t n, float* to) {
+void copy_floats(const float* from, const float* /*scales*/, size_t n, float* to) {
   __builtin_memcpy(to, from, n * sizeof(float));
 }
 
 void copy_strip(const float* from, size_t depth, float* to) {
-  copy_floats(from, depth * kLanes<float>, to);
+  copy_floats(from, nullptr, depth * kLanes<float>, to);
 }
 
 PrecisionFormat plain_floats(Extensions extensions) {

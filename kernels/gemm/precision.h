@@ -21,11 +21,13 @@ struct PrecisionFormat {
   void (*unpack_strip)(const float* strip, size_t depth, float* weights);
 
   // Converts n inputs. It writes whole vectors, so the row needs room for whole cache lines.
-  void (*convert_row)(const float* x, size_t n, float* row);
+  // int8 multiplies the inputs by `scales` first, unless that is null, as it is in other formats.
+  void (*convert_row)(const float* x, const float* scales, size_t n, float* row);
 
   // Converts what `row` lost of x and returns true, unless that was little. Null in a format that
   // loses the same share of every input.
-  bool (*convert_remainder)(const float* x, size_t n, const float* row, float* remainder);
+  bool (*convert_remainder)(const float* x, const float* scales, size_t n, const float* row,
+                            float* remainder);
 
   void (*multiply)(const Product<float>& product);
 };

@@ -228,10 +228,12 @@ TEST_CASE("bf16 and int8 round weights and inputs to the nearest", "[linear]") {
   const auto check_rounding = [](lanemath_precision precision, float largest, float value,
                                  float nearest) {
     const Floats rounded{largest, value, largest, -value};
-    const Floats picks_second{0, 1};
-    const Floats want{nearest, -nearest};
-    require_close(Linear(2, picks_second, {}, precision)(rounded), want, {0, 1e-6});
-    require_close(Linear(2, rounded, {}, precision)(picks_second), want, {0, 1e-6});
+    const Floats identity{1, 0, 0, 1};
+    require_close(Linear(2, identity, {}, precision)(rounded),
+                  Floats{largest, nearest, largest, -nearest}, {0, 1e-6});
+    // Each input has an output's largest weight, so int8 does not scale them.
+    require_close(Linear(2, {largest, value, -value, largest}, {}, precision)(identity),
+                  Floats{largest, -nearest, nearest, largest}, {0, 1e-6});
   };
   check_rounding(LANEMATH_PRECISION_BF16, 0, 128.6F, 129);
   check_rounding(LANEMATH_PRECISION_BF16, 0, 128.4F, 128);

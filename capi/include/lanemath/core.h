@@ -36,7 +36,8 @@ enum {
   LANEMATH_BFLOAT16 = 11 /* for stored weights only */
 };
 
-/* How a layer holds its weights and multiplies by them. Inputs, outputs and state are float. */
+/* How a layer holds its weights and multiplies by them. Inputs, outputs and state are float.
+ * A matrix stays in f32 if its weights and bias show features too unlike in size to be narrowed. */
 typedef int32_t lanemath_precision;
 enum {
   LANEMATH_PRECISION_F32 = 0,

@@ -31,14 +31,14 @@ class RnnDirectionRun {
     const StackShape& shape = model.shape();
     const size_t sequences = extent.sequences;
     const size_t halfway_rows = first.candidate || first.projection ? sequences : 0;
-    const size_t remainder_rows = first.input->has_remainders() ? extent.chunk_rows : 0;
+    const size_t remainder_rows = model.has_remainders_ ? extent.chunk_rows : 0;
     Arena& own = scratch.own;
     return {.halfway = scratch.shared.take<float>(shape.directions * halfway_rows *
                                                   odd_lines(shape.units)),
             .latest = own.take<const float*>(sequences),
             .arrays = own.take<StepRow>(sequences),
             .converted_h = own.take<float>(sequences * shape.widest_row_words),
-            .remainders = own.take<float>(remainder_rows * first.input->row_words()),
+            .remainders = own.take<float>(remainder_rows * shape.widest_row_words),
             .has_remainder = own.take<bool>(remainder_rows),
             .input_terms = own.take<float>(extent.chunk_rows * odd_lines(first.input->columns())),
             .state_terms = own.take<float>(sequences * kBlockStride)};

@@ -81,7 +81,9 @@ Buffer<float> pack_narrow(WeightView r, const std::vector<float>& bias, size_t g
 }
 
 void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
-                    Precision precision, RnnDirection& packed) {
+                    Precision precision, bool is_first_layer, RnnDirection& packed) {
+  using Inputs = PackedMatrix::Inputs;
+  const Inputs h = config.relu || config.proj_size != 0 ? Inputs::unknown : Inputs::bounded;
   const size_t units = config.hidden_size;
   const Range all_gates{0, config.gates()};
   const Biases biases = join_biases(parameters, config);
@@ -91,7 +93,8 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
 
   WeightMatrix& w = parameters.weight_ih;
   packed.input.emplace(precision_for(w, kMostFloatInputsOfW), LoadedMatrix(w).view(),
-                       in_bands(units, all_gates, biases.input));
+                       in_bands(units, all_gates, biases.input),
+                       is_first_layer ? Inputs::unknown : h);
   w.read = [=, &w, &packed](float* values) {
     packed.input->unpack(in_bands(units, all_gates, {}), w, values);
   };
@@ -102,9 +105,9 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
   {
     const LoadedMatrix loaded(r);
     const Precision chosen = precision_for(r, kMostFloatInputsOfR);
-    packed.state.emplace(chosen, loaded.view(), in_bands(units, first_gates, biases.state));
+    packed.state.emplace(chosen, loaded.view(), in_bands(units, first_gates, biases.state), h);
     if (config.resets_first()) {
-      packed.candidate.emplace(chosen, loaded.view(), in_bands(units, last_gate, {}));
+      packed.candidate.emplace(chosen, loaded.view(), in_bands(units, last_gate, {}), h);
     }
     if (narrow_kernel_of(config, precision) != nullptr) {
       packed.narrow_state = pack_narrow(loaded.view(), biases.state, config.gates());
@@ -118,7 +121,7 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
   };
 
   pack_in_place_of(parameters.weight_hr, units <= kMostFloatInputsOfR ? Precision::f32 : precision,
-                   packed.projection);
+                   packed.projection, Inputs::bounded);
   const Range peephole_gates{0, parameters.peepholes.size() / units};
   for (const Column& column : in_bands(units, peephole_gates, parameters.peepholes)) {
     packed.peepholes.push_back(column.bias);
@@ -157,13 +160,15 @@ RnnModel::RnnModel(RnnParameters parameters, Precision precision)
 
   for (size_t index = 0; index < directions_.size(); ++index) {
     RnnDirection& packed = directions_[index];
-    pack_direction(parameters_.directions[index], config(), precision, packed);
+    const bool is_first_layer = index < shape_.directions;
+    pack_direction(parameters_.directions[index], config(), precision, is_first_layer, packed);
     for (const auto* matrix :
          {&packed.input, &packed.state, &packed.candidate, &packed.projection}) {
       if (*matrix) {
         shape_.include(**matrix);
       }
     }
+    has_remainders_ |= is_first_layer && packed.input->has_remainders();
     shape_.packed_bytes += packed.peepholes.size() * sizeof(float);
   }
   // That spares them a wait in every step, unless it takes both of their caches to hold an R.

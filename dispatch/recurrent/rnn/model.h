@@ -39,6 +39,7 @@ class RnnModel final : public RecurrentModel {
 
   RnnParameters parameters_;
   std::vector<RnnDirection> directions_;  // at layer * config().directions() + direction
+  bool has_remainders_ = false;           // in either direction of the first layer
   RnnKernels::Gates gates_;
   NarrowRnnKernels::Run run_narrow_;  // null if the layers are too wide, or of an unusual kind
 };

@@ -51,9 +51,10 @@ Buffer<float> pack_weight_c(const SruLayerParameters& layer, Range units) {
   return packed;
 }
 
-void pack_layer(SruLayerParameters& parameters, size_t hidden_size, Precision precision,
-                SruLayer& layer) {
-  pack_in_place_of(parameters.projection, precision, layer.projection);
+// The bias of a layer shows an offset in its input, which also passes through the matrices before
+// it that have none. So if the layer stays in f32, they do too. Returns their precision.
+Precision pack_layer(SruLayerParameters& parameters, size_t hidden_size, Precision precision,
+                     SruLayer& layer) {
   layer.term_count = term_count_of(parameters);
 
   const LoadedMatrix weight(parameters.weight);
@@ -69,6 +70,10 @@ void pack_layer(SruLayerParameters& parameters, size_t hidden_size, Precision pr
       (direction++)->weight.unpack(columns_of(parameters, units), parameters.weight, values);
     }
   };
+  for (const SruDirection& direction : layer.directions) {
+    precision = std::min(precision, direction.weight.precision());
+  }
+  return precision;
 }
 
 }  // namespace
@@ -85,13 +90,15 @@ SruModel::SruModel(SruParameters parameters, Precision precision)
                   .leaves_joined = !config().nn_rnn_compatible_return},
             .batch_first = config().batch_first};
 
-  pack_in_place_of(parameters_.input_to_hidden, precision, input_to_hidden_);
-  if (input_to_hidden_) {
-    matrices_.push_back(&*input_to_hidden_);
-  }
   for (size_t index = 0; index < layers_.size(); ++index) {
     SruLayer& layer = layers_[index];
-    pack_layer(parameters_.layers[index], config().hidden_size, precision, layer);
+    const Precision before =
+        pack_layer(parameters_.layers[index], config().hidden_size, precision, layer);
+    pack_in_place_of(parameters_.layers[index].projection, before, layer.projection);
+    if (index == 0 && parameters_.input_to_hidden) {
+      pack_in_place_of(parameters_.input_to_hidden, before, input_to_hidden_);
+      matrices_.push_back(&*input_to_hidden_);
+    }
     if (layer.projection) {
       matrices_.push_back(&*layer.projection);
       widest_projection_ = std::max(widest_projection_, layer.projection->columns());
