@@ -22,7 +22,7 @@ function(lanemath_read_declarations header)
 endfunction()
 
 # Makes a shared library export exactly what HEADERS declare, under the symbol version VERSION if
-# one is given. A name that is declared but not defined fails the link.
+# one is given and the system has them. A name that is declared but not defined fails the link.
 function(lanemath_export target)
   cmake_parse_arguments(arg "" VERSION HEADERS ${ARGN})
   set(names "")
@@ -37,6 +37,13 @@ function(lanemath_export target)
     list(JOIN names "\n  " lines)
     file(CONFIGURE OUTPUT ${target}.def CONTENT "EXPORTS\n  ${lines}\n")
     target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.def)
+  elseif(APPLE)
+    list(TRANSFORM names REPLACE " DATA" "")
+    list(JOIN names "\n_" lines)
+    set(list ${CMAKE_CURRENT_BINARY_DIR}/${target}.exports)
+    file(CONFIGURE OUTPUT ${list} CONTENT "_${lines}\n")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${list})
+    target_link_options(${target} PRIVATE LINKER:-exported_symbols_list,${list})
   else()
     list(TRANSFORM names REPLACE " DATA" "")
     list(JOIN names ";\n    " lines)

@@ -2,16 +2,24 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS lanemath EXPORT lanemath)
-install(TARGETS CpuMathNative)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/capi/include/ TYPE INCLUDE)
+if(LANEMATH_CLASSIC)
+  install(TARGETS CpuMathNative)
+endif()
+install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lanemath)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/THIRD_PARTY_NOTICES.md
         DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/lanemath)
 
-# For find_package(lanemath). The library has no public dependencies, so its target is all it takes.
+# For find_package(lanemath).
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lanemath)
-install(EXPORT lanemath NAMESPACE lanemath:: FILE lanemathConfig.cmake DESTINATION ${package_dir})
+install(EXPORT lanemath NAMESPACE lanemath:: FILE shared.cmake DESTINATION ${package_dir})
+if(LANEMATH_STATIC)
+  install(TARGETS lanemath_static EXPORT lanemath_static)
+  install(EXPORT lanemath_static NAMESPACE lanemath:: FILE static.cmake DESTINATION ${package_dir})
+endif()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/lanemathConfig.cmake.in lanemathConfig.cmake @ONLY)
 write_basic_package_version_file(lanemathConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lanemathConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lanemathConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/lanemathConfigVersion.cmake DESTINATION ${package_dir})
 
 # For pkg-config.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig

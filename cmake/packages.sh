@@ -1,26 +1,32 @@
-# The packages that the project needs, from Debian or Ubuntu and from conda-forge, for ./run and
-# .ci/ to source.
+# The packages that the project needs, from Debian, Ubuntu or Homebrew and from conda-forge, for
+# ./run and .ci/ to source. It suits a Mac's bash 3.2.
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(g++ make cmake pkg-config python3 libcpu-features-dev nlohmann-json3-dev libprotozero-dev catch2 zlib1g-dev)
+test_packages=(dataset-fashion-mnist libopenblas0-openmp python3-numpy python3-pytest)
 bench_packages=(libbenchmark-dev libopenblas0-openmp libdnnl-dev python3-numpy)
 
 version=$(sed -n 's/^project(lanemath VERSION \([0-9.]*\).*/\1/p' "${BASH_SOURCE[0]%/*}/../CMakeLists.txt")
 
-is_installed() {
-  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+# What the system's packages lack is kept outside the tree, for the next run.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/lanemath
+
+# install_packages PACKAGE...: by Debian's names.
+install_packages() {
+  if [[ $(uname) == Darwin ]] && command -v brew >/dev/null; then
+    install_with_brew "$@"
+  elif [[ $(uname) == Linux ]] && command -v apt-get >/dev/null; then
+    install_with_apt "$@"
+  else
+    echo "There is neither apt-get nor Homebrew here. Install your system's equivalents of: $*"
+  fi
 }
 
-# install_packages PACKAGE...
-install_packages() {
-  if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian or Ubuntu. Install your system's equivalents of: $*"
-    return
-  fi
-
+install_with_apt() {
   local package missing=() as_root=()
   for package; do
-    is_installed "$package" || missing+=("$package")
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
@@ -28,11 +34,36 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-install-recommends "${missing[@]}"
+    apt-get install -qq --no-install-recommends --option DPkg::Lock::Timeout=600 "${missing[@]}"
 }
 
-# What Debian lacks is kept outside the tree, for the next run.
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/lanemath
+install_with_brew() {
+  local package formula
+  for package; do
+    case $package in
+      cmake | catch2) formula=$package ;;
+      pkg-config) formula=pkgconf ;;
+      python3) formula=python ;;
+      python3-*) formula=${package#python3-} ;;
+      nlohmann-json3-dev) formula=nlohmann-json ;;
+      libprotozero-dev) formula=protozero ;;
+      *) continue ;; # it comes with Apple's tools, or a Mac does without it
+    esac
+    brew list "$formula" >/dev/null 2>&1 || brew install "$formula"
+  done
+}
+
+# Homebrew has no package of it, so a Mac takes it from its authors.
+download_fashion_mnist() {
+  local file source=https://github.com/zalandoresearch/fashion-mnist/raw/master/data/fashion
+  mkdir -p "$1"
+  for file in {train,t10k}-{images-idx3,labels-idx1}-ubyte.gz; do
+    [[ ! -f $1/$file ]] || continue
+    echo "Downloading $source/$file"
+    curl --fail --location --progress-bar --output "$1/partial" "$source/$file"
+    mv "$1/partial" "$1/$file"
+  done
+}
 
 # conda_environment FOLDER [--platform PLATFORM] PACKAGE...
 conda_environment() {
@@ -61,7 +92,7 @@ use_conda_tools() {
 # Fills $peers with the frameworks that Lanemath is compared with.
 peers=$cache/peers
 install_peers() {
-  conda_environment "$peers" python=3.12 numpy pytest pytorch-cpu onnxruntime onnx onednn safetensors
+  conda_environment "$peers" python=3.12 numpy pytest pytorch-cpu onnxruntime onnx=1.21 onnxscript onednn safetensors
 }
 
 # Each of these installs a compiler for one of cmake/toolchains/, and sets $compiler to it.

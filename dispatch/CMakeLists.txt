@@ -1,11 +1,29 @@
+# The system's files in os/. The first has the settings, which the resolver needs too.
+if(APPLE)
+  set(os_files setting_posix macos posix wait_posix)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  option(LANEMATH_FUTEXES "Off makes threads wait as on a Mac, in order to test that" ON)
+  mark_as_advanced(LANEMATH_FUTEXES)
+  set(os_files setting_posix linux posix wait_futex)
+  if(NOT LANEMATH_FUTEXES)
+    list(TRANSFORM os_files REPLACE futex posix)
+  endif()
+else()
+  string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+  set(os_files setting_${system} ${system})
+endif()
+list(TRANSFORM os_files REPLACE ".+" "os/\\0.cpp")
+list(POP_FRONT os_files settings_file)
+
 # The resolver is all that libCpuMathNative.so needs from here, so it uses no C++ runtime. Its
 # statics are first reached at load, when only one thread can be in the library.
-string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-add_library(lanemath_resolver STATIC runtime/resolver.cpp os/setting_${system}.cpp)
+add_library(lanemath_resolver STATIC runtime/resolver.cpp ${settings_file})
 target_compile_options(lanemath_resolver PRIVATE
   -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics)
 target_link_libraries(lanemath_resolver PUBLIC lanemath_kernels)
-if(LANEMATH_ARM)
+if(APPLE)
+  target_sources(lanemath_resolver PRIVATE runtime/cpu_macos.cpp)
+elseif(LANEMATH_ARM)
   target_sources(lanemath_resolver PRIVATE runtime/cpu_arm.cpp)
 elseif(EMSCRIPTEN)
   target_sources(lanemath_resolver PRIVATE runtime/cpu_wasm.cpp)
@@ -18,13 +36,12 @@ elseif(LANEMATH_X86)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/runtime/(resolver|cpu|cpu_arm|cpu_mingw|cpu_wasm)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/runtime/(resolver|cpu|cpu_[a-z]+)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/(os|threads)/[^/]*$")
 if(LANEMATH_THREADS STREQUAL none)
   list(FILTER sources EXCLUDE REGEX "/runtime/(team|team_policy|workers|shared_word)\\.cpp$")
 endif()
-add_library(lanemath_dispatch STATIC ${sources} os/${system}.cpp
-  runtime/threads/${LANEMATH_THREADS}.cpp)
+add_library(lanemath_dispatch STATIC ${sources} ${os_files} runtime/threads/${LANEMATH_THREADS}.cpp)
 target_compile_options(lanemath_dispatch PRIVATE -fvisibility=hidden -ffp-contract=off)
 target_link_libraries(lanemath_dispatch
   PUBLIC lanemath_resolver

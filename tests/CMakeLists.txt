@@ -6,11 +6,21 @@ string(REGEX MATCH "sanitize" sanitized "${CMAKE_CXX_FLAGS}")
 function(lanemath_find_sources)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   if(WIN32)
-    list(FILTER sources EXCLUDE REGEX "_linux\\.cpp$")
+    list(FILTER sources EXCLUDE REGEX "_(linux|posix)\\.cpp$")
+  elseif(APPLE)
+    list(FILTER sources EXCLUDE REGEX "_(linux|windows)\\.cpp$")
   else()
     list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
   endif()
   set(sources ${sources} PARENT_SCOPE)
+endfunction()
+
+# Lists each of the tests as skipped, so that its absence shows.
+function(lanemath_skip_tests reason)
+  foreach(name IN LISTS ARGN)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endforeach()
 endfunction()
 
 lanemath_find_sources(support/*.cpp)
@@ -64,7 +74,7 @@ elseif(LANEMATH_X86)
   lanemath_test_extensions(avx2 avxvnni)
   lanemath_test_extensions(avx512 avx512vnni avx512bf16)
 endif()
-if(LANEMATH_X86 AND NOT WIN32)
+if(LANEMATH_X86 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(avx_vnni)
 endif()
 
@@ -73,6 +83,10 @@ foreach(caches IN ITEMS 32,256 128,4096)
   add_test(NAME api.caches.${caches} COMMAND api_tests ~[huge])
   set_tests_properties(api.caches.${caches} PROPERTIES ENVIRONMENT LANEMATH_CACHE_KIB=${caches})
 endforeach()
+
+# The runs above fix the size of teams, so that threaded code runs. Users get the default.
+add_test(NAME api.default_policy COMMAND api_tests ~[huge])
+set_tests_properties(api.default_policy PROPERTIES ENVIRONMENT LANEMATH_THREAD_POLICY=default)
 
 # These reach what the exports hide.
 lanemath_find_sources(dispatch/*.cpp)
@@ -83,9 +97,13 @@ add_test(NAME dispatch COMMAND dispatch_tests)
 add_subdirectory(category2vec)
 if(WIN32)
   add_subdirectory(windows)
-elseif(LANEMATH_THREADS STREQUAL openmp)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND LANEMATH_THREADS STREQUAL openmp)
   add_subdirectory(guest)
   add_subdirectory(openblas)
+else()
+  # They are made of fork, signals, resource limits, the dynamic linker's scopes and OpenMP.
+  lanemath_skip_tests("these tests are for Linux, with OpenMP" guest openblas)
 endif()
 
 # A sanitizer adds initialisers, symbols and libraries of its own.

@@ -32,21 +32,22 @@ TEST_CASE("a call's memory is kept for the next, unless it is huge") {
 TEST_CASE("calls that run at the same time never share memory") {
   constexpr std::size_t kThreads = 24;  // more than there are spare blocks
   std::atomic<int> clashes = 0;
-  {
-    std::vector<std::jthread> threads;
-    for (std::size_t index = 0; index < kThreads; ++index) {
-      threads.emplace_back([&clashes, index] {
-        const auto mark = static_cast<std::byte>(index);
-        for (std::size_t turn = 0; turn < 200; ++turn) {
-          const std::size_t bytes = 1 + (index + turn) % kThreads * 8000;  // small and kept
-          const auto memory = borrow_memory(bytes);
-          std::fill_n(memory.get(), bytes, mark);
-          std::this_thread::yield();
-          const std::size_t intact = std::count(memory.get(), memory.get() + bytes, mark);
-          clashes += intact == bytes ? 0 : 1;
-        }
-      });
-    }
+  std::vector<std::thread> threads;
+  for (std::size_t index = 0; index < kThreads; ++index) {
+    threads.emplace_back([&clashes, index] {
+      const auto mark = static_cast<std::byte>(index);
+      for (std::size_t turn = 0; turn < 200; ++turn) {
+        const std::size_t bytes = 1 + (index + turn) % kThreads * 8000;  // small and kept
+        const auto memory = borrow_memory(bytes);
+        std::fill_n(memory.get(), bytes, mark);
+        std::this_thread::yield();
+        const std::size_t intact = std::count(memory.get(), memory.get() + bytes, mark);
+        clashes += intact == bytes ? 0 : 1;
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
   }
   CHECK(clashes == 0);
 }

@@ -8,7 +8,7 @@ function(lanemath_check name script)
   add_test(NAME structure.${name} COMMAND_EXPAND_LISTS COMMAND
     ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(structure.${name} PROPERTIES
-    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/declarations
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/declarations;NM=${CMAKE_NM};OBJDUMP=${CMAKE_OBJDUMP}"
     LABELS structure PASS_REGULAR_EXPRESSION "${arg_COMPLAINS}")
 endfunction()
 
@@ -54,9 +54,9 @@ lanemath_check(declarations ../../tools/declarations --check)
 
 lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath>)
 lanemath_check(exports.CpuMathNative check_exports.py $<TARGET_FILE:CpuMathNative> cpumath.h
-  --needs libc libm)
+  --needs libc libm libSystem)
 lanemath_check(exports.catches_extras check_exports.py $<TARGET_FILE:lanemath> cpumath.h
-  --needs libc libm COMPLAINS "exports lanemath_isa.*needs libstdc")
+  --needs libc libm COMPLAINS "exports lanemath_isa.*needs lib(std)?c\\+\\+")
 lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative>
   COMPLAINS "lacks lanemath_isa")
 

@@ -1,6 +1,7 @@
 """Fails unless a shared library exports exactly what the public headers declare."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -8,17 +9,28 @@ from pathlib import Path
 
 from c_api import read_api
 
+NM = os.environ.get("NM") or "nm"
+OBJDUMP = os.environ.get("OBJDUMP") or "objdump"
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.check_output(command, text=True)
+
 
 def exported(library: Path) -> set[str]:
-    command = ["nm", "--dynamic", "--defined-only", "--portability", str(library)]
-    rows = (line.split() for line in subprocess.check_output(command, text=True).splitlines())
+    if library.suffix == ".dylib":
+        return set(re.findall(r" _(\S+)$", output(NM, "-gU", library), re.MULTILINE))
+    symbols = output(NM, "--dynamic", "--defined-only", "--portability", library)
+    rows = (line.split() for line in symbols.splitlines())
     # The absolute symbols are the names of versions.
     return {name.partition("@")[0] for name, kind, *_ in rows if kind != "A"}
 
 
 def needed(library: Path) -> set[str]:
-    section = subprocess.check_output(["readelf", "--dynamic", library], text=True)
-    return set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", section))
+    if library.suffix == ".dylib":
+        listed = output(OBJDUMP, "--macho", "--dylibs-used", library)
+        return set(re.findall(r"/(lib[\w+]+)[\w.]* \(", listed)) - {library.name.partition(".")[0]}
+    return set(re.findall(r"NEEDED +(.+?)\.so", output(OBJDUMP, "--private-headers", library)))
 
 
 def main() -> str | None:

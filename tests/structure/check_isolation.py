@@ -4,10 +4,14 @@ The linker keeps one copy of each inline function, whichever level compiled it, 
 initialiser runs on every CPU.
 """
 
+import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterator
+
+NM = os.environ.get("NM") or "nm"
+OBJDUMP = os.environ.get("OBJDUMP") or "objdump"
 
 
 def output(*command: str) -> str:
@@ -16,13 +20,15 @@ def output(*command: str) -> str:
 
 def faults(level: str, path: str) -> Iterator[str]:
     # Mangled, since a demangled template starts with its return type. A Z opens a name that is
-    # local to a function, such as a lambda's.
-    allowed = re.compile(rf"_ZN8lanemath5tableI|_ZZ*N[KRO]*8lanemath{len(level)}{level}")
-    symbols = output("nm", "--defined-only", "--extern-only", "--portability", path)
+    # local to a function, such as a lambda's. A Mac's names start with another underscore.
+    allowed = re.compile(rf"_?(_ZN8lanemath5tableI|_ZZ*N[KRO]*8lanemath{len(level)}{level})")
+    symbols = output(NM, "--defined-only", "--extern-only", "--portability", path)
     for name in (line.split()[0] for line in symbols.splitlines()):
         if not allowed.match(name):
             yield f"{path} defines {output('c++filt', name).strip()}"
-    if re.search(r"\.(init_array|ctors)", output("objdump", "--section-headers", path)):
+    if re.search(
+        r"\.(init_array|ctors)|__mod_init_func", output(OBJDUMP, "--section-headers", path)
+    ):
         yield f"{path} has a static initialiser"
 
 

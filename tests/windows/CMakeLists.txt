@@ -20,8 +20,4 @@ foreach(name IN ITEMS inert unload affinity settings cpumath)
   set_tests_properties(windows.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endforeach()
 
-# These are made of fork, signals, resource limits, the dynamic linker's scopes, pipes and cgroups.
-foreach(name IN ITEMS guest openblas weights_files_linux cpu_quota_linux)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: these tests are for Linux")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
-endforeach()
+lanemath_skip_tests("Windows has no such pipes, links or cgroups" weights_files_posix cpu_quota_linux)

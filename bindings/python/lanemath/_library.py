@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-NAME = "lanemath.dll" if sys.platform == "win32" else "liblanemath.so"
+NAME = {"win32": "lanemath.dll", "darwin": "liblanemath.dylib"}.get(sys.platform, "liblanemath.so")
 PATH = os.environ.get("LANEMATH_LIBRARY") or str(Path(__file__).with_name(NAME))
 
 try:
@@ -14,7 +14,7 @@ try:
 except OSError as error:
     raise ImportError(
         f"{error}. Lanemath needs its own library: install the package with pip, or set "
-        "LANEMATH_LIBRARY. One built from source needs Debian's libstdc++6 and libgomp1 too."
+        "LANEMATH_LIBRARY. One built on Debian needs its libstdc++6 and libgomp1 too."
     ) from error
 
 

@@ -3,7 +3,7 @@
 #define LANEMATH_LINKAGE_H
 
 /* On Windows a program reaches a DLL's variables through its table of imports. */
-#if defined(_WIN32) && !defined(lanemath_EXPORTS)
+#if defined(_WIN32) && !defined(lanemath_EXPORTS) && !defined(LANEMATH_STATIC)
 #define LANEMATH_VARIABLE extern __declspec(dllimport)
 #else
 #define LANEMATH_VARIABLE extern
