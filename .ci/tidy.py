@@ -1,6 +1,6 @@
-"""Runs clang-tidy on all that build/ compiles; the kernels at the widest and narrowest level.
+"""`tidy.py BUILD` runs clang-tidy on all of a build; the kernels at the widest and narrowest level.
 
-Most of clang-tidy's time goes to the standard headers, so files with the same flags are checked in
+Most of its time goes to parsing the standard headers, so files with the same flags are checked in
 batches. That asks nothing of the code: a batch that fails, perhaps only because two files use one
 private name, is halved until the files pass or stand alone.
 """
@@ -17,7 +17,9 @@ from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
-BATCH_SIZE = 8
+BATCH_SIZE = 32
+# Debian installs only one version's OpenMP at a time.
+OPENMP_HEADERS = next(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/omp.h")).parent
 
 
 class Batch(NamedTuple):
@@ -25,16 +27,13 @@ class Batch(NamedTuple):
     files: tuple[Path, ...]
 
 
-def batches() -> list[Batch]:
+def batches(build: Path) -> list[Batch]:
     groups: dict[tuple[str, Path, str], list[Path]] = defaultdict(list)
-    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+    for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
-        if not re.search(
-            r"LANEMATH_LEVEL=(sse4|avx2)|/plain_avx2|cmake_pch.hxx.cxx", entry["command"]
-        ):
-            # Without the compiler, what only gcc understands, the output and the input.
-            unwanted = r"^\S+| -include \S+cmake_pch.hxx| -fno-ipa-icf| -o .*"
-            flags = re.sub(unwanted, "", entry["command"])
+        if not re.search(r"LANEMATH_LEVEL=(sse4|avx2)|/plain_avx2", entry["command"]):
+            # Without the compiler, the output and the input.
+            flags = re.sub(r"^\S+| -o .*", "", entry["command"])
             groups[flags, file.parent, file.suffix].append(file)
     return [
         Batch(flags, files)
@@ -44,7 +43,7 @@ def batches() -> list[Batch]:
 
 
 def findings(file: Path, flags: str) -> str:
-    command = f"clang-tidy --quiet '{file}' -- {flags}"
+    command = f"clang-tidy-22 --quiet '{file}' -- {flags} -idirafter {OPENMP_HEADERS}"
     result = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
     return result.stdout + result.stderr if result.returncode else ""
 
@@ -65,6 +64,6 @@ def check(batch: Batch) -> str:
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        report = "".join(pool.map(check, batches()))
+        report = "".join(pool.map(check, batches(Path(sys.argv[1]))))
     print(report or "clang-tidy found nothing")
     sys.exit(1 if report else 0)

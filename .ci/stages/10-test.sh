@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Builds everything into build/, with warnings as errors, and runs the tests. Later stages use it.
+# The tests, with the machine to themselves, since some compare times.
 source .ci/common.sh
+install_packages "${test_packages[@]}"
+all_installed
 
-install_packages "${build_packages[@]}" "${bench_packages[@]}" dataset-fashion-mnist ninja-build
-CMAKE_GENERATOR=Ninja cmake -S . -B build -DLANEMATH_WERROR=ON -DLANEMATH_BENCHMARKS=ON \
-  -DLANEMATH_ABI_INFO=ON
-./run test --parallel "$(nproc)"
+# The dotnet stage has that test.
+./run test --exclude-regex '^dotnet'

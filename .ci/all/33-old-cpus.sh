@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs build/ on emulated CPUs: each must get the right level, and pass the tests.
 source .ci/common.sh
-
 install_packages qemu-user
+all_installed
 
 # check CPU LEVEL TESTS
 check() {

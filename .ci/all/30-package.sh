@@ -2,12 +2,14 @@
 # Makes the packages, checks what is in them, and runs a model with each one for Linux, on
 # this machine's glibc and on 2.17. Those for Arm run under qemu.
 source .ci/packages.sh
-
-install_packages dataset-fashion-mnist unzip
-./run package
+install_packages dataset-fashion-mnist unzip qemu-user libc6-arm64-cross
 use_conda_tools
-use_conda_compiler x86_64
 conda_environment "$cache/old-python" python=3.10 numpy=1.24 auditwheel
+install_arm_python
+all_installed
+
+./run package
+use_conda_compiler x86_64
 
 echo "--- The binaries are stripped, name no folder of this machine, and have their notices"
 for package in "$dist"/*.{whl,nupkg,zip} "$dist"/*-linux-*.tar.gz; do
@@ -48,9 +50,9 @@ PYTHONPATH=wheel expect_sum on_old_glibc "${run_model[@]}"
 (cd "$scratch" && PYTHONPATH=wheel pytest --quiet -p no:cacheprovider "$root/bindings/python/tests")
 
 echo "--- The source distribution"
-# With the python stage's folders and locale, ccache has the library already.
+# With the pip stage's folders, ccache has the library already.
 TMPDIR=$scratch CCACHE_BASEDIR=$scratch SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE=LANEMATH_WERROR=ON \
-  env -u LC_ALL pip install --quiet --no-build-isolation --no-deps --no-index --no-cache-dir \
+  pip install --quiet --no-build-isolation --no-deps --no-index --no-cache-dir \
   --target "$scratch/source" "$dist"/lanemath-*.[0-9].tar.gz
 PYTHONPATH=source expect_sum python "$root/tests/packaging/archive/run_model.py"
 
@@ -58,8 +60,6 @@ echo "--- The NuGet package"
 bash bindings/dotnet/tests/package.sh "$dist"/*.nupkg /usr/share/datasets/fashion-mnist
 
 echo "--- The archive and the wheel for Arm"
-install_packages qemu-user libc6-arm64-cross
-install_arm_python
 use_conda_compiler aarch64
 rm -rf "${scratch:?}"/{archive,c}
 build_against_archive linux-arm64

@@ -2,8 +2,9 @@
 # Fails if an export of a baseline in capi/abi/ is gone, or if its signature or one of its structs
 # has changed. Each release has a baseline; --record writes that of the release in the making.
 source .ci/common.sh
+install_packages abigail-tools
+all_installed
 
-install_packages abigail-tools python3
 current=build/liblanemath.abi
 
 # Handles are opaque, so types from outside the public headers are left out.

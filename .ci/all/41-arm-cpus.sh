@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Cross-builds for 64-bit Arm and runs it under qemu, as a CPU with NEON alone, one with dotprod and
+# Runs an optimized build for 64-bit Arm under qemu, as a CPU with NEON alone, one with dotprod and
 # one with everything.
 source .ci/common.sh
-
-install_packages "${build_packages[@]}" ninja-build g++-aarch64-linux-gnu qemu-user llvm-19
+install_packages g++-aarch64-linux-gnu qemu-user llvm-19
 install_arm_python
+all_installed
 
-cmake -G Ninja -S . -B build/arm --toolchain cmake/toolchains/linux-arm64.cmake -DLANEMATH_WERROR=ON \
+cmake -S . -B build/arm --toolchain cmake/toolchains/linux-arm64.cmake -DLANEMATH_WERROR=ON \
   --log-level=WARNING
-cmake --build build/arm --parallel "$(nproc)" --target api_tests dispatch_tests bare_host CpuMathNative
-ctest --test-dir build/arm --output-on-failure --tests-regex 'structure\.(isolation\.neon$|exports)'
+cmake --build build/arm --target api_tests dispatch_tests bare_host CpuMathNative
+ctest --test-dir build/arm --tests-regex 'structure\.(isolation\.neon$|exports)'
 python3 tools/estimate_arm.py build/arm
 
-export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu PYTHONDONTWRITEBYTECODE=1
+export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 export PYTHONPATH=bindings/python LANEMATH_LIBRARY=build/arm/liblanemath.so
 export arm_python recordings
 
@@ -32,14 +32,13 @@ replay() {
   if [[ -d $recordings ]]; then
     qemu-aarch64 "$arm_python" "$recordings/$1" "${@:2}"
   else
-    echo "Skipped $1: there is no $recordings"
+    echo "Skipped: $1, since there is no $recordings"
   fi
 }
 export -f expect_level catch replay
 
 # The oldest CPU runs everything, so that an instruction it lacks cannot hide. Extensions change only
 # the products of layers, so the others run the tests of those. ChkAvx was recorded with AVX.
-quick='~[long]~[huge]'
 layers="[linear]$quick,[recurrent]$quick,[rnn]$quick,[sru]$quick,[same_bits]"
 # shellcheck disable=SC2016
 xargs --delimiter='\n' --max-args=1 --max-procs="$(nproc)" bash -euo pipefail -c \
@@ -55,4 +54,5 @@ cortex-a53 replay run build/arm/liblanemath.so --only ^(?!ChkAvx)
 cortex-a53 replay run_models
 neoverse-n1 replay run_models
 max,pauth=off replay run_models
+cortex-a53 replay run_graphs
 JOBS

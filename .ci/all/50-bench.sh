@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # Shows that the scoreboard works. No time is judged here.
 source .ci/common.sh
-
+install_packages "${bench_packages[@]}"
 use_conda_tools
+all_installed
+
 PYTHONPATH=bench pytest --quiet tests/bench
 ./run bench 'AddScaleU 12/|-odd/.* 50x2x|padded.* 50x16x|stream-python|threads/sru 24x' --rounds 1 \
   --against build/libCpuMathNative.so --output build/scoreboard-check

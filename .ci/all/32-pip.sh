@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
 # Installs the Python package in each of the three ways, and uses it from outside the checkout.
 source .ci/common.sh
-
-install_packages "${build_packages[@]}" dataset-fashion-mnist ninja-build git \
-  python3-numpy python3-pytest
+install_packages "${test_packages[@]}" git
 use_conda_tools
 install_peers
+all_installed
 
 root=$PWD
 scratch=$(mktemp -d)
@@ -30,7 +29,7 @@ done
 # The wheel is complete, has nothing else, and needs only what runtime packages hold.
 export PYTHONPATH=$scratch/wheel
 ls wheel/lanemath/py.typed wheel/lanemath-*.dist-info/licenses/{LICENSE,THIRD_PARTY_NOTICES.md}
-find wheel -type f -not -path '*.dist-info/*' -not -regex '.*\.\(py\|pyc\|typed\)' |
+find wheel -type f -not -path '*.dist-info/*' -not -path wheel/bin/lanemath -not -regex '.*\.\(py\|pyc\|typed\)' |
   diff - <(echo wheel/lanemath/liblanemath.so)
 readelf --dynamic wheel/lanemath/liblanemath.so | grep -E 'NEEDED|PATH' >needs
 if grep -vE '\[(libc|libm|libgcc_s|libstdc\+\+|libgomp|ld-linux-x86-64)\.so\.[0-9]+\]' needs; then
@@ -38,10 +37,15 @@ if grep -vE '\[(libc|libm|libgcc_s|libstdc\+\+|libgomp|ld-linux-x86-64)\.so\.[0-
   exit 1
 fi
 
-# The newest NumPy with PyTorch beside it, and Debian's, which is the oldest that the package supports.
-for python in "$peers/bin/python" /usr/bin/python3; do
-  "$python" -m pytest --quiet "$root/bindings/python/tests"
-done
+# Installed as a user does, it gives the command, and takes the place of ONNX Runtime.
+/usr/bin/python3 -m venv --system-site-packages --without-pip user
+env -u PYTHONPATH pip --python user/bin/python install "${options[@]}" lanemath-*.whl
+cp "$root/examples/models/fashion_lstm.onnx" .
+env -u PYTHONPATH user/bin/lanemath inspect fashion_lstm.onnx
+env -u PYTHONPATH user/bin/python "$root/tests/packaging/archive/run_session.py" fashion_lstm.onnx
+
+# Only here is PyTorch beside it.
+"$peers/bin/python" -m pytest --quiet -p no:cacheprovider "$root/bindings/python/tests"
 # Every peer is here, so a page that is skipped counts as a failure.
 "$peers/bin/python" "$root/tests/manual/run_pages.py" python || exit 1
 mypy --strict "$root/examples/python/classify.py"

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The tests under AddressSanitizer, LeakSanitizer and UBSan, and a short run of the fuzzers. The
+# build is as near to a Mac's as Linux allows: clang, libc++, no OpenMP, and waits without futexes.
+source .ci/common.sh
+install_packages clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev llvm-19
+all_installed
+
+flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
+# Debian's libFuzzer is built on libstdc++.
+CC=clang-19 CXX=clang++-19 CFLAGS=$flags CXXFLAGS="$flags -stdlib=libc++" \
+  quick_build build-sanitizers 'api_tests dispatch_tests tests/fuzz/all' \
+  -DLANEMATH_FUZZ=ON -DLANEMATH_THREADS=plain -DLANEMATH_FUTEXES=OFF
+
+export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+# The narrowest level, and the best one in the smallest blocks. `all` has the others.
+ctest --test-dir build-sanitizers --tests-regex '^(api\.baseline|api\.caches\.32,256|dispatch|fuzz\..*)$'
