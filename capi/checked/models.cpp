@@ -1,6 +1,7 @@
 #include <lanemath/models.h>
 
 #include <mutex>
+#include <optional>
 #include <span>
 
 #include "capi/arguments.h"
@@ -60,6 +61,15 @@ lanemath_status lanemath_weights_model_at(const lanemath_weights* weights, int64
                   .num_layers = static_cast<int64_t>(model.num_layers),
                   .cell = static_cast<lanemath_cell>(model.cell),
                   .bidirectional = model.bidirectional});
+  });
+}
+
+lanemath_status lanemath_model_key(const char* name, int64_t* prefix_size, lanemath_cell* cell) {
+  return guarded(__func__, [&] {
+    const std::optional<ModelKey> key = as_model_key(&dereference(name, "name"));
+    int64_t& size = dereference(prefix_size, "prefix_size");
+    dereference(cell, "cell") = static_cast<lanemath_cell>(key ? key->cell : ModelCell::any);
+    size = key ? static_cast<int64_t>(key->prefix_size) : -1;
   });
 }
 

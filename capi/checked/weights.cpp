@@ -8,6 +8,7 @@
 #include "capi/checked/weights_handle.h"
 #include "capi/guard.h"
 #include "dispatch/runtime/sizes.h"
+#include "formats/loading/submodule.h"
 #include "formats/weights/formats.h"
 #include "formats/weights/json.h"
 #include "formats/weights/quoted.h"
@@ -111,9 +112,23 @@ lanemath_status lanemath_weights_with_metadata(const lanemath_weights* weights, 
     lanemath_weights*& copy = dereference(result, "result");
     constexpr Failure kFailure = Failure::invalid_argument;
     Contents contents = set_of(weights).contents();
-    contents.metadata =
+    Metadata given =
         metadata_in(parse_json(&dereference(json, "json"), kFailure, "json"), kFailure, "json");
+    if (const auto config = given.extract(std::string(kConfigKey))) {
+      add_config(config.mapped(), kFailure, given);
+    }
+    given.insert(contents.metadata.extract(std::string(kPartialKey)));  // a shard stays one
+    contents.metadata = std::move(given);
     copy = new lanemath_weights{WeightSet(std::move(contents))};
+  });
+}
+
+lanemath_status lanemath_weights_select(const lanemath_weights* weights, const char* prefix,
+                                        lanemath_weights** result) {
+  return guarded(__func__, [&] {
+    lanemath_weights*& selected = dereference(result, "result");
+    selected =
+        new lanemath_weights{select_submodule(set_of(weights), &dereference(prefix, "prefix"))};
   });
 }
 

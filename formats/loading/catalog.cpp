@@ -4,12 +4,11 @@
 #include <array>
 
 #include "dispatch/runtime/error.h"
+#include "formats/loading/graph_layers.h"
 #include "formats/loading/prefix.h"
 #include "formats/loading/rnn/keys.h"
-#include "formats/loading/rnn/nodes.h"
 #include "formats/loading/sru/locate.h"
 #include "formats/loading/tensors.h"
-#include "formats/weights/onnx/onnx.h"
 #include "formats/weights/quoted.h"
 
 namespace lanemath {
@@ -79,9 +78,18 @@ struct Candidates {
 
 const char* name_of(ModelCell cell) { return words_for(cell).name; }
 
+std::optional<ModelKey> as_model_key(std::string_view name) {
+  if (const std::optional<std::size_t> start = start_of_sru_key(name)) {
+    return ModelKey{*start, ModelCell::sru};
+  }
+  if (const std::optional<std::size_t> start = start_of_rnn_key(name)) {
+    return ModelKey{*start, ModelCell::any};
+  }
+  return std::nullopt;
+}
+
 Catalog::Catalog(const WeightSet& weights) : weights_(weights) {
-  // An exporter keeps some weights' names and folds others away, so in a graph they prove nothing.
-  models_ = is_graph() ? find_node_models(weights) : find_keyed_models(weights);
+  models_ = has_graph(weights) ? find_graph_models(weights) : find_keyed_models(weights);
   std::ranges::stable_sort(models_, {}, &FoundModel::prefix);
 
   for (const FoundModel& model : models_) {
@@ -121,16 +129,16 @@ const FoundModel& Catalog::choose(const char* prefix, ModelCell cell) const {
          words.with_article, ", not ", words_for(cell).with_article, "; load it with ",
          words.loader);
   }
-  return *suitable.models[choose_prefix(suitable.prefixes, prefix, name_of(cell))];
+  const FoundModel& chosen =
+      *suitable.models[choose_prefix(suitable.prefixes, prefix, name_of(cell))];
+  refuse_namesake(weights_, prefix, chosen.prefix, name_of(cell));
+  return chosen;
 }
 
-bool Catalog::is_graph() const { return std::string_view(weights_.format()) == kOnnxFormat; }
-
 void Catalog::refuse_absence(ModelCell cell) const {
-  require(!is_graph(), "there is no ", name_of(cell),
-          " in the ONNX file: it has no LSTM, GRU or RNN node. Its exporter may have unrolled the "
-          "cell, "
-          "and Lanemath runs no graphs. Save the model's state_dict with torch.save instead");
+  if (has_graph(weights_)) {
+    refuse_graph_without(cell);
+  }
   for (const StoredTensor& tensor : weights_.tensors()) {
     refuse_if_quantised(tensor);
   }
@@ -145,7 +153,7 @@ std::optional<MetadataEntry> Catalog::metadata(const std::string& prefix,
   if (exact != weights_.metadata().end()) {
     return MetadataEntry{exact->second, false};
   }
-  if (weights_.metadata().contains(prefix + "__class__")) {
+  if (weights_.metadata().contains(prefix + std::string(kClassKey))) {
     return std::nullopt;  // a saved module has all its attributes, and its parents' are not its own
   }
   const std::string whole = without_wrappers(prefix);
@@ -161,6 +169,32 @@ std::optional<MetadataEntry> Catalog::metadata(const std::string& prefix,
     }
   }
   return std::nullopt;
+}
+
+Metadata Catalog::metadata_under(const std::string& prefix) const {
+  Metadata found;
+  bool has_modules = false;  // whose keys are spelled in full
+  for (const auto& [key, text] : weights_.metadata()) {
+    has_modules |= key.ends_with(kClassKey);
+    if (key.starts_with(prefix) || key == kPartialKey) {
+      found.emplace(key.substr(key == kPartialKey ? 0 : prefix.size()), text);
+    }
+  }
+  if (has_modules) {
+    return found;
+  }
+  const std::string whole = without_wrappers(prefix);
+  for (const std::string_view tail : tails_of(whole)) {
+    for (const auto& [key, text] : unwrapped_metadata_) {
+      const std::string_view owner = std::string_view(key).substr(0, key.rfind('.') + 1);
+      const bool names_another =
+          !owner.empty() && !owner.starts_with(whole) && unwrapped_prefixes_.contains(owner);
+      if (key.starts_with(tail) && !names_another) {
+        found.emplace(key.substr(tail.size()), text);
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace lanemath

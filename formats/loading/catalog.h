@@ -2,6 +2,7 @@
 // for each.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dispatch/recurrent/rnn/parameters.h"
 #include "formats/weights/weight_set.h"
 
 namespace lanemath {
@@ -23,15 +25,24 @@ struct FoundModel {
   std::string prefix;
   ModelCell cell = ModelCell::any;  // any, if its tensors do not show it
 
-  // In an ONNX file. One layer of a stack is a model only to those who ask for it by name.
-  std::vector<const onnx::RecurrentNode*> nodes{};
-  bool is_layer = false;
+  // In a graph: what reads the tensors, with the config as the nodes give it.
+  std::function<RnnParameters()> read_nodes{};
+  bool is_transposed = false;  // its input, so the model that was exported may be batch_first
+  bool is_layer = false;       // of a stack, and a model only to those who ask for it by name
 };
 
 struct MetadataEntry {
   std::string_view text;
   bool shortened;  // its key has less than the model's prefix, so it may describe another model
 };
+
+// How a name marks a tensor as a recurrent model's own.
+struct ModelKey {
+  std::size_t prefix_size;
+  ModelCell cell;  // sru or any
+};
+
+std::optional<ModelKey> as_model_key(std::string_view name);
 
 // It refers to the set, which must outlive it.
 class Catalog {
@@ -51,8 +62,10 @@ class Catalog {
   [[nodiscard]] std::optional<MetadataEntry> metadata(const std::string& prefix,
                                                       std::string_view name) const;
 
+  // The entries that concern what is under `prefix`, as they would be spelled without it.
+  [[nodiscard]] Metadata metadata_under(const std::string& prefix) const;
+
  private:
-  [[nodiscard]] bool is_graph() const;
   [[noreturn]] void refuse_absence(ModelCell cell) const;
 
   const WeightSet& weights_;

@@ -1,6 +1,7 @@
 #include "formats/loading/prefix.h"
 
 #include <algorithm>
+#include <set>
 
 #include "dispatch/runtime/error.h"
 #include "formats/weights/quoted.h"
@@ -27,19 +28,25 @@ std::string with_last_dot(std::string_view prefix) {
   return std::string(prefix) + (prefix.empty() || prefix.ends_with('.') ? "" : ".");
 }
 
+// Of a prefix that ends in a dot.
+std::string_view last_part(std::string_view prefix) {
+  return prefix.substr(prefix.substr(0, prefix.size() - 1).rfind('.') + 1);
+}
+
 // An empty prefix means the top level, so it leaves out wrappers alone.
-bool abbreviates(std::span<const std::string_view> wanted, const std::string& prefix) {
+bool abbreviates(std::span<const std::string_view> wanted, std::string_view prefix) {
   if (wanted.empty()) {
     return without_wrappers(prefix).empty();
   }
-  const std::vector<std::string_view> parts = parts_of(prefix);
   std::size_t left = wanted.size();
-  for (auto part = parts.rbegin(); part != parts.rend() && left > 0; ++part) {
-    if (*part == wanted[left - 1]) {
+  while (left > 0 && !prefix.empty()) {
+    const std::string_view part = last_part(prefix);
+    if (part == wanted[left - 1]) {
       --left;
-    } else if (!is_wrapper(*part)) {
+    } else if (!is_wrapper(part)) {
       return false;
     }
+    prefix.remove_suffix(part.size());
   }
   return left == 0;
 }
@@ -100,6 +107,46 @@ std::size_t choose_prefix(std::span<const std::string_view> prefixes, const char
           wanted == nullptr ? "" : " that the prefix may mean",
           "; choose one by its prefix: ", PrefixList{rivals});
   return matches.front();
+}
+
+void refuse_namesake(const WeightSet& weights, const char* wanted, std::string_view chosen,
+                     std::string_view noun) {
+  if (wanted == nullptr || chosen == wanted) {
+    return;
+  }
+  const std::string module = without_wrappers(with_last_dot(wanted));
+  if (without_wrappers(with_last_dot(chosen)).starts_with(module)) {
+    return;
+  }
+  for (const StoredTensor& tensor : weights.tensors()) {
+    require(!without_wrappers(tensor.name).starts_with(module), "the prefix ", Quoted{wanted},
+            " is that of tensor ", Quoted{tensor.name}, ", and no ", noun,
+            " has just that prefix. If you mean ", Quoted{chosen}, ", spell it out");
+  }
+}
+
+std::string choose_module(const WeightSet& weights, const char* wanted) {
+  constexpr std::size_t kEnoughRivals = 100;  // a name may match at each of a million parts
+  const std::string dotted = with_last_dot(wanted);
+  if (!weights.starting_with(dotted).empty()) {
+    return dotted;
+  }
+  const std::vector<std::string_view> parts = parts_of(dotted);
+  std::set<std::string_view> found;
+  for (const StoredTensor& tensor : weights.tensors()) {
+    const std::string_view name = tensor.name;
+    for (std::size_t dot = name.find('.');
+         dot != std::string_view::npos && found.size() < kEnoughRivals;
+         dot = name.find('.', dot + 1)) {
+      const std::string_view prefix = name.substr(0, dot + 1);
+      if (last_part(prefix) == parts.back() && abbreviates(parts, prefix)) {
+        found.insert(prefix);
+      }
+    }
+  }
+  require(!found.empty(), "no tensor's name has the prefix ", Quoted{dotted});
+  const std::vector<std::string_view> prefixes(found.begin(), found.end());
+  return std::string(prefixes[choose_prefix(prefixes, wanted, "submodule")]);
 }
 
 }  // namespace lanemath

@@ -33,7 +33,19 @@ constexpr auto kAlterations = std::to_array<Alteration>({
 constexpr auto kQuantisedMarks =
     std::to_array<std::string_view>({"_all_weight_values", "_packed_params", "_packed_weight"});
 
+// With the padding that packing gives a thin matrix.
+uint64_t packed_elements(const StoredTensor& tensor) {
+  constexpr uint64_t kLeastSide = 16;
+  const uint64_t longest = tensor.shape.empty() ? 1 : std::ranges::max(tensor.shape);
+  return std::max<uint64_t>(tensor.count, tensor.shape.size() < 2 ? 0 : kLeastSide * longest);
+}
+
 }  // namespace
+
+bool is_matrix(const StoredTensor& tensor) {
+  return tensor.shape.size() >= 2 && std::all_of(tensor.shape.begin() + 2, tensor.shape.end(),
+                                                 [](int64_t extent) { return extent == 1; });
+}
 
 ShapeChoices matrix_shape(bool output_major, std::size_t inputs, const ExtentChoices& outputs) {
   return output_major ? ShapeChoices{outputs, {inputs}} : ShapeChoices{{inputs}, outputs};
@@ -51,7 +63,7 @@ WeightMatrix lazy_matrix(const StoredTensor& tensor, bool output_major) {
   return {.inputs = static_cast<std::size_t>(tensor.shape[output_major ? 1 : 0]),
           .outputs = static_cast<std::size_t>(tensor.shape[output_major ? 0 : 1]),
           .output_major = output_major,
-          .read = [&tensor](float* values) {
+          .read = [tensor](float* values) {
             tensor.read(values);
             require_finite(tensor, {values, tensor.count});
           }};
@@ -66,6 +78,12 @@ const StoredTensor& TensorReader::take(const StoredTensor& tensor, const ShapeCh
     refuse_shape(tensor, shape);
   }
   tensor.require_floats();
+  elements_ += packed_elements(tensor);
+  if (elements_ > weights_.element_limit()) {
+    fail(Failure::bad_file, "with tensor ", Quoted{tensor.name}, " of shape ",
+         ShapeText{tensor.shape}, ", the model repeats its file's bytes to give more than ",
+         weights_.element_limit(), " packed elements, which is the limit for the file's size");
+  }
   read_.insert(&tensor);
   return tensor;
 }
@@ -101,7 +119,9 @@ void TensorReader::refuse_if_unread(const StoredTensor& tensor,
                                     std::string_view constructor) const {
   if (!read_.contains(&tensor)) {
     fail(Failure::unsupported, "tensor ", Quoted{tensor.name}, " is no part of a standard ",
-         constructor, "; custom modules are not supported");
+         constructor,
+         ", and may change what the module computes. If it does not, leave it out of the "
+         "state_dict. If it does, export the model to ONNX and run it whole");
   }
 }
 
@@ -111,6 +131,8 @@ bool is_weight_field(std::string_view field) {
   return (is_own && (starts("weight_") || starts("bias_"))) || starts("parametrizations.") ||
          starts("lora_") || std::ranges::any_of(kQuantisedMarks, starts);
 }
+
+bool is_recording(std::string_view field) { return field.starts_with("io."); }
 
 void refuse_if_altered(const StoredTensor& tensor, std::string_view prefix) {
   refuse_if_quantised(tensor);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
@@ -28,7 +29,10 @@ ShapeChoices matrix_shape(bool output_major, std::size_t inputs, const ExtentCho
 void require_finite(const StoredTensor& tensor, std::span<const float> values,
                     std::size_t first = 0);
 
-// It refers to the tensor, and reads it when it is packed.
+// With any further axes of extent 1, as in a convolution of size 1.
+bool is_matrix(const StoredTensor& tensor);
+
+// It reads the tensor when it is packed.
 WeightMatrix lazy_matrix(const StoredTensor& tensor, bool output_major);
 
 class TensorReader {
@@ -36,6 +40,8 @@ class TensorReader {
   // `model` ends the message "expected [2, 3] in ...".
   TensorReader(const WeightSet& weights, std::string model)
       : weights_(weights), model_(std::move(model)) {}
+
+  void describe_as(std::string model) { model_ = std::move(model); }
 
   // Checks the tensor's shape, and counts it as read.
   const StoredTensor& take(const StoredTensor& tensor, const ShapeChoices& shape);
@@ -55,11 +61,16 @@ class TensorReader {
   const WeightSet& weights_;
   std::string model_;
   std::set<const StoredTensor*> read_;
+  uint64_t elements_ = 0;
 };
 
 // Whether `field`, which follows a module's prefix, is one of its own weights or a stand-in for
 // one.
 bool is_weight_field(std::string_view field);
+
+// Whether `field`, at the top of a file, is one of the arrays that are saved beside a model to
+// describe or to check it, such as "io.x".
+bool is_recording(std::string_view field);
 
 // Refuses what PyTorch keeps in a weight's place after weight norm, pruning and the like.
 void refuse_if_altered(const StoredTensor& tensor, std::string_view prefix);

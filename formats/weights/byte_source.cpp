@@ -1,21 +1,15 @@
 #include "formats/weights/byte_source.h"
 
 #include <algorithm>
+#include <mutex>
 #include <system_error>
 #include <utility>
 
 #include "dispatch/os/os.h"
 #include "dispatch/runtime/error.h"
-#include "formats/weights/quoted.h"
 
 namespace lanemath {
 namespace {
-
-[[noreturn]] void fail_to(const char* action, std::string_view path,
-                          const std::system_error& error) {
-  fail(error.code() == std::errc::not_enough_memory ? Failure::out_of_memory : Failure::io_error,
-       "cannot ", action, " '", path, "': ", error.code().message());
-}
 
 class FileSource final : public ByteSource {
  public:
@@ -27,10 +21,13 @@ class FileSource final : public ByteSource {
       fail(Failure::io_error, name(), " is a pipe or a device; expected a regular file");
     }
     stamp_ = file_.stamp();
+    if (!std::in_range<std::ptrdiff_t>(stamp_.size)) {
+      fail(Failure::unsupported, name(), " is too large for a 32-bit program");
+    }
   }
 
   [[nodiscard]] std::string_view path() const override { return path_; }
-  [[nodiscard]] std::size_t size() const override { return stamp_.size; }
+  [[nodiscard]] std::size_t size() const override { return static_cast<std::size_t>(stamp_.size); }
 
   // A writer changes the stamp before the bytes, so it is checked after them.
   void read(std::size_t offset, std::span<std::byte> bytes) const override {
@@ -72,23 +69,6 @@ class MemorySource final : public ByteSource {
   std::span<const std::byte> bytes_;
 };
 
-// By the rules of every system, so that a checkpoint means the same on each.
-bool leads_down(std::string path) {
-  std::replace(path.begin(), path.end(), '\\', '/');
-  const bool has_root = path.starts_with('/') || path.find(':') == 1;
-  return !path.empty() && !has_root && path.find('\0') == std::string::npos &&
-         ("/" + path + "/").find("/../") == std::string::npos;
-}
-
-// With its last separator, or empty.
-std::string folder_of(std::string_view path) {
-  return std::string(path.substr(0, path.find_last_of(os::kPathSeparators) + 1));
-}
-
-bool lies_in(const std::string& real_path, const std::string& real_folder) {
-  return real_path.starts_with(real_folder.ends_with('/') ? real_folder : real_folder + "/");
-}
-
 }  // namespace
 
 std::string ByteSource::read_text(std::size_t offset, std::size_t count) const {
@@ -117,34 +97,9 @@ Source open_file(const std::string& path) {
   }
 }
 
-Source open_beside(const ByteSource& checkpoint, std::string_view relative_path, const char* noun) {
-  const auto refuse = [&](const char* cause) {
-    fail(Failure::bad_file, checkpoint.name(), " needs the ", noun, " ", Quoted{relative_path},
-         cause);
-  };
-  constexpr const char* kOutside = ", which is outside the checkpoint's folder";
-  if (!leads_down(std::string(relative_path))) {
-    refuse(kOutside);
-  }
-  if (checkpoint.path().empty()) {
-    refuse(", so this checkpoint has to be opened by its path, and not from bytes");
-  }
-  const std::string folder = folder_of(checkpoint.path());
-  const std::string path = folder + std::string(relative_path);
-  try {
-    // In Hugging Face's cache every file is a link into one folder, which then counts as well.
-    const std::string target = os::real_path(path);
-    if (!lies_in(target, os::real_path(folder + ".")) &&
-        !lies_in(target, folder_of(os::real_path(std::string(checkpoint.path()))))) {
-      refuse(kOutside);
-    }
-  } catch (const std::system_error& error) {
-    if (error.code() == std::errc::no_such_file_or_directory) {
-      refuse(", which is missing from its folder");
-    }
-    fail_to("open", path, error);
-  }
-  return open_file(path);
+void fail_to(const char* action, std::string_view path, const std::system_error& error) {
+  fail(error.code() == std::errc::not_enough_memory ? Failure::out_of_memory : Failure::io_error,
+       "cannot ", action, " '", path, "': ", error.code().message());
 }
 
 Source borrow_bytes(std::span<const std::byte> bytes) {
@@ -152,5 +107,48 @@ Source borrow_bytes(std::span<const std::byte> bytes) {
 }
 
 Source own_bytes(std::string bytes) { return std::make_shared<MemorySource>(std::move(bytes)); }
+
+struct LazyDecoder::Cache {
+  std::mutex mutex;
+  std::weak_ptr<const ByteSource> owner;
+  std::string bytes;
+};
+
+class LazyDecoder::Decoded final : public ByteSource, public std::enable_shared_from_this<Decoded> {
+ public:
+  Decoded(std::shared_ptr<Cache> cache, std::size_t size, std::size_t stored_size,
+          std::function<std::string()> decode)
+      : cache_(std::move(cache)),
+        size_(size),
+        stored_size_(stored_size),
+        decode_(std::move(decode)) {}
+
+  [[nodiscard]] std::size_t size() const override { return size_; }
+  [[nodiscard]] std::size_t stored_size() const override { return stored_size_; }
+
+  void read(std::size_t offset, std::span<std::byte> bytes) const override {
+    const std::scoped_lock lock(cache_->mutex);
+    if (cache_->owner.lock().get() != this) {
+      cache_->owner.reset();
+      std::string().swap(cache_->bytes);
+      cache_->bytes = decode_();
+      cache_->owner = weak_from_this();
+    }
+    std::copy_n(&cache_->bytes[offset], bytes.size(), reinterpret_cast<char*>(bytes.data()));
+  }
+
+ private:
+  std::shared_ptr<Cache> cache_;
+  std::size_t size_;
+  std::size_t stored_size_;
+  std::function<std::string()> decode_;
+};
+
+LazyDecoder::LazyDecoder() : cache_(std::make_shared<Cache>()) {}
+
+Source LazyDecoder::source(std::size_t size, std::size_t stored_size,
+                           std::function<std::string()> decode) const {
+  return std::make_shared<Decoded>(cache_, size, stored_size, std::move(decode));
+}
 
 }  // namespace lanemath

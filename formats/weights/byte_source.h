@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
+
+#include "dispatch/runtime/sizes.h"
 
 namespace lanemath {
 
@@ -23,6 +27,9 @@ class ByteSource {
 
   [[nodiscard]] virtual std::size_t size() const = 0;
 
+  // What it takes of its file, which differs if it is compressed.
+  [[nodiscard]] virtual std::size_t stored_size() const { return size(); }
+
   // The range lies within size().
   virtual void read(std::size_t offset, std::span<std::byte> bytes) const = 0;
 
@@ -38,12 +45,27 @@ class ByteSource {
 // A read fails if the file has changed since it was opened.
 Source open_file(const std::string& path);
 
-// A file that a checkpoint names, such as a shard. It is refused unless it lies in the checkpoint's
-// folder or below, so that a checkpoint from a stranger cannot pass off a private file as weights.
-Source open_beside(const ByteSource& checkpoint, std::string_view relative_path,
-                   const char* noun = "file");
+[[noreturn]] void fail_to(const char* action, std::string_view path,
+                          const std::system_error& error);
 
 Source borrow_bytes(std::span<const std::byte> bytes);
 Source own_bytes(std::string bytes);
+
+// Makes sources whose bytes are decoded when they are read. Only those of the last one that was
+// read are kept, since a checkpoint's tensors are read one at a time.
+class LazyDecoder {
+ public:
+  LazyDecoder();
+
+  // `decode` gives `size` bytes, or fails. It reads no other source of this decoder.
+  [[nodiscard]] Source source(std::size_t size, std::size_t stored_size,
+                              std::function<std::string()> decode) const;
+
+ private:
+  struct Cache;
+  class Decoded;
+
+  std::shared_ptr<Cache> cache_;
+};
 
 }  // namespace lanemath

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "dispatch/runtime/error.h"
 #include "dispatch/runtime/sizes.h"
 #include "formats/weights/json.h"
+#include "formats/weights/numpy/npz.h"
 #include "formats/weights/onnx/onnx.h"
 #include "formats/weights/other_formats.h"
 #include "formats/weights/safetensors.h"
@@ -22,8 +22,25 @@ namespace {
 
 constexpr std::size_t kEnoughToRecognise = 512;
 
-// Enough for a float32 model whose one layer is tied 256 times.
-constexpr std::size_t kMaxElementsPerByte = 64;
+bool is_zip(std::string_view start) { return start.starts_with("PK\3\4"); }
+
+Contents read_zip(const Source& source) {
+  const ZipArchive archive(source);
+  if (is_torch_archive(archive)) {
+    return read_torch_archive(archive);
+  }
+  for (const auto& [name, entry] : archive.entries()) {
+    if (const char* other = describe_other_archive(name)) {
+      fail(Failure::bad_file, source->name(), " is ", other);
+    }
+  }
+  if (is_npz(archive)) {
+    return read_npz(archive);
+  }
+  fail(Failure::bad_file, source->name(),
+       " is a zip archive that neither torch.save nor numpy.savez wrote. Unpack it, and open the "
+       "checkpoint in it");
+}
 
 struct Format {
   const char* name;
@@ -34,9 +51,9 @@ struct Format {
 // The first to recognise a file reads it, so a format with a weak signature comes late.
 constexpr auto kFormats = std::to_array<Format>({
     {"safetensors", is_safetensors, read_safetensors},
-    {"torch.save", is_torch_archive, read_torch_archive},
+    {"torch.save", is_zip, read_zip},
     {"torch.save", is_torch_stream, read_torch_stream},
-    {kOnnxFormat, is_onnx, read_onnx},
+    {"onnx", is_onnx, read_onnx},
 });
 
 std::string start_of(const ByteSource& source) {
@@ -57,8 +74,9 @@ Contents read_one_file(const Source& source) {
   }
   const char* other = describe_other_format(start);
   fail(Failure::bad_file, source->name(), " is ",
-       other != nullptr ? other
-                        : "not a safetensors, torch.save or ONNX file, or a JSON index of shards");
+       other != nullptr
+           ? other
+           : "not a safetensors, torch.save, .npz or ONNX file, or a JSON index of shards");
 }
 
 // A shard's own tensors can be read without the other shards, though its models cannot be trusted.
@@ -78,7 +96,9 @@ Contents read_all_files(const Source& source) {
     why_partial = error.what();
   }
   Contents contents = read_one_file(source);
-  contents.why_partial = std::move(why_partial);
+  if (!why_partial.empty()) {
+    contents.metadata.emplace(kPartialKey, valid_utf8(why_partial));
+  }
   return contents;
 }
 
@@ -91,21 +111,16 @@ void make_name_valid(StoredTensor& tensor) {
 }
 
 // So that reading every tensor takes memory in proportion to the files.
-void require_few_repeats(const Contents& contents, const ByteSource& checkpoint) {
-  std::set<const ByteSource*> sources;
-  std::size_t limit = kMaxExpandedElements;
-  std::size_t elements = 0;
-  for (const StoredTensor& tensor : contents.tensors) {
-    if (sources.insert(tensor.source.get()).second && tensor.source != nullptr) {
-      limit += kMaxElementsPerByte * tensor.source->size();
-    }
+void require_few_repeats(const WeightSet& weights, const ByteSource& checkpoint) {
+  uint64_t elements = 0;
+  for (const StoredTensor& tensor : weights.tensors()) {
     if (find_stored_type(tensor.dtype) != nullptr) {
-      elements = std::min(elements + tensor.count, kMaxBytes);
+      elements = std::min<uint64_t>(elements + tensor.count, INT64_MAX);
     }
   }
-  if (elements > limit) {
+  if (elements > weights.element_limit()) {
     fail(Failure::bad_file, "the tensors of ", checkpoint.name(), " repeat its bytes to give ",
-         elements, " elements, and the limit for its size is ", limit);
+         elements, " elements, and the limit for its size is ", weights.element_limit());
   }
 }
 
@@ -120,8 +135,10 @@ void require_onnx(const ByteSource& source) {
     fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : "not an ONNX file");
   }
   if (format->read != read_onnx) {
-    fail(Failure::bad_file, source.name(), " is a ", format->name,
-         " file, which has weights but no ONNX graph. Export the model to ONNX, or load its layers "
+    fail(Failure::bad_file, source.name(), " is a ",
+         format->read == read_zip ? "torch.save, .npz or other zip" : format->name,
+         " file, which may have weights but no ONNX graph. Export the model to ONNX, or load its "
+         "layers "
          "one by one");
   }
 }
@@ -129,8 +146,9 @@ void require_onnx(const ByteSource& source) {
 WeightSet read_checkpoint(const Source& source) {
   Contents contents = read_all_files(source);
   std::ranges::for_each(contents.tensors, make_name_valid);
-  require_few_repeats(contents, *source);
-  return WeightSet(std::move(contents));
+  WeightSet weights(std::move(contents));
+  require_few_repeats(weights, *source);
+  return weights;
 }
 
 }  // namespace lanemath

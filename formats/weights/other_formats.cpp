@@ -68,11 +68,6 @@ const char* describe_other_format(std::string_view start) {
 }
 
 const char* describe_other_archive(std::string_view entry) {
-  if (entry.ends_with(".npy")) {
-    return "a NumPy .npz file, which only Lanemath's Python package reads. There, "
-           "safetensors.numpy.save_file(lanemath.read_weights(path), \"model.safetensors\") "
-           "converts it";
-  }
   if (entry == "model.weights.h5") {
     return kKeras;
   }
@@ -82,6 +77,17 @@ const char* describe_other_archive(std::string_view entry) {
            "torch.save";
   }
   return nullptr;
+}
+
+const char* describe_other_json(std::string_view text) {
+  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
+  if (has(R"("weights")") || has(R"("state_dict")")) {
+    return "JSON with a model's weights as text, such as an amplifier's .nam or .json file, which "
+           "Lanemath does not read. Export the model to ONNX from the program that trained it. In "
+           "Python, from_state_dict takes a \"state_dict\" that json.load has read";
+  }
+  return "JSON without a \"weight_map\", so it is no index of shards. Open the file that has the "
+         "weights";
 }
 
 }  // namespace lanemath

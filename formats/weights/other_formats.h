@@ -12,4 +12,7 @@ const char* describe_other_format(std::string_view start);
 // By the name of any entry of a zip archive.
 const char* describe_other_archive(std::string_view entry);
 
+// For JSON that is no index of shards. It always has an answer.
+const char* describe_other_json(std::string_view text);
+
 }  // namespace lanemath

@@ -27,12 +27,12 @@ struct Extent {
 };
 
 std::size_t read_header_size(const ByteSource& source) {
-  const std::size_t size = little_endian(source.read_text(0, kSizeBytes));
+  const uint64_t size = little_endian(source.read_text(0, kSizeBytes));
   if (size > kMaxHeaderBytes) {
     fail(Failure::bad_file, "the safetensors header of ", source.name(),
          " is too large: it claims ", size, " bytes, and the limit is ", kMaxHeaderBytes);
   }
-  return size;
+  return as_size(size);
 }
 
 template <class... Parts>
@@ -65,7 +65,7 @@ Range read_offsets(const Json& entry, std::size_t data_size) {
   if (offsets.size() != 2 || offsets[0] > offsets[1]) {
     refuse_tensor(entry.key, "has invalid data_offsets; expected [begin, end]");
   }
-  const Range bytes{static_cast<std::size_t>(offsets[0]), static_cast<std::size_t>(offsets[1])};
+  const Range bytes{as_size(offsets[0]), as_size(offsets[1])};
   if (bytes.end > data_size) {
     refuse_tensor(entry.key, "has data_offsets ", ShapeText{offsets}, ", but the data has only ",
                   data_size, " bytes: the file is truncated, or the offsets are out of range");
@@ -121,7 +121,7 @@ void require_tiling(std::vector<Extent> extents, std::size_t data_size) {
 
 // It has no signature. Most files of other kinds start with what would be a huge size.
 bool is_safetensors(std::string_view start) {
-  const std::size_t size = little_endian(start);
+  const uint64_t size = little_endian(start);
   const bool opens_object = start.size() > kSizeBytes && start[kSizeBytes] == '{';
   return opens_object ? std::in_range<uint32_t>(size)
                       : size <= kMaxHeaderBytes && describe_other_format(start) == nullptr;

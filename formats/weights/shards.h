@@ -17,8 +17,9 @@ bool is_shard_index(std::string_view start);
 // `read_shard` reads one file.
 Contents read_shards(const ByteSource& index, Contents (*read_shard)(const Source&));
 
-// A shard looks like a whole checkpoint, and could pass for a shorter model. Only its name, such as
-// model-00001-of-00002.safetensors, gives it away. Null for a file that is no shard.
+// A shard looks like a whole checkpoint, and could pass for a shorter model. An index beside it
+// gives it away, or else a name such as model-00001-of-00002.safetensors, which is then refused.
+// Null for a file that is no shard.
 Source index_of_shard(const ByteSource& file);
 
 }  // namespace lanemath

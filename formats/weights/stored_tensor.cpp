@@ -39,10 +39,12 @@ std::vector<Axis> axes_of(const StoredTensor& tensor, const StoredType& type) {
   }
   std::vector<Axis> axes;
   std::ptrdiff_t value_step = 1;
-  for (std::size_t i = tensor.shape.size(); i-- > 0; value_step *= tensor.shape[i]) {
-    if (tensor.shape[i] > 1) {
-      axes.push_back({tensor.shape[i], tensor.strides[i] * size, value_step});
+  for (std::size_t i = tensor.shape.size(); i-- > 0;) {
+    const auto extent = static_cast<std::ptrdiff_t>(tensor.shape[i]);
+    if (extent > 1) {
+      axes.push_back({extent, static_cast<std::ptrdiff_t>(tensor.strides[i]) * size, value_step});
     }
+    value_step *= extent;
   }
   std::sort(axes.begin(), axes.end(),
             [](const Axis& a, const Axis& b) { return std::abs(a.step) > std::abs(b.step); });

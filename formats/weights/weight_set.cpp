@@ -1,15 +1,38 @@
 #include "formats/weights/weight_set.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "dispatch/runtime/error.h"
 #include "formats/weights/quoted.h"
 
 namespace lanemath {
+namespace {
+
+// Enough for a float32 model whose one layer is tied 256 times.
+constexpr uint64_t kMaxElementsPerByte = 64;
+
+uint64_t limit_for(std::span<const StoredTensor> tensors) {
+  std::set<const ByteSource*> sources;
+  uint64_t limit = kMaxExpandedElements;
+  for (const StoredTensor& tensor : tensors) {
+    if (tensor.data != nullptr) {
+      return UINT64_MAX;
+    }
+    if (tensor.source != nullptr && sources.insert(tensor.source.get()).second) {
+      limit += kMaxElementsPerByte * tensor.source->stored_size();
+    }
+  }
+  return limit;
+}
+
+}  // namespace
 
 WeightSet::WeightSet(Contents contents)
-    : contents_(std::move(contents)), metadata_json_(to_json(contents_.metadata)) {
+    : contents_(std::move(contents)),
+      metadata_json_(to_json(contents_.metadata)),
+      element_limit_(limit_for(contents_.tensors)) {
   std::vector<StoredTensor>& tensors = contents_.tensors;
   std::sort(tensors.begin(), tensors.end(),
             [](const StoredTensor& a, const StoredTensor& b) { return a.name < b.name; });
@@ -45,8 +68,8 @@ const StoredTensor& WeightSet::at(std::string_view name) const {
 }
 
 void WeightSet::require_whole() const {
-  if (!contents_.why_partial.empty()) {
-    fail(Failure::bad_file, "one shard may hold only part of a model: ", contents_.why_partial);
+  if (const auto why = metadata().find(kPartialKey); why != metadata().end()) {
+    fail(Failure::bad_file, "one shard may hold only part of a model: ", why->second);
   }
 }
 

@@ -1,13 +1,14 @@
 // Named tensors, in a file or in the caller's memory. A set never changes, so threads may share it.
 #pragma once
 
+#include <any>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/weights/metadata.h"
-#include "formats/weights/onnx/recurrent_node.h"
 #include "formats/weights/stored_tensor.h"
 
 namespace lanemath {
@@ -17,8 +18,7 @@ struct Contents {
   std::vector<StoredTensor> tensors{};
   Metadata metadata{};           // in valid UTF-8
   const char* format = nullptr;  // which the table of formats gives, unless the reader knows better
-  std::vector<onnx::RecurrentNode> nodes{};
-  std::string why_partial{};  // for a shard that was read alone: why the others were not
+  std::any graph{};              // of a format that has one, for that format's loader
 };
 
 class WeightSet {
@@ -38,6 +38,10 @@ class WeightSet {
   [[nodiscard]] const StoredTensor* find(std::string_view name) const;
   [[nodiscard]] const StoredTensor& at(std::string_view name) const;
 
+  // Tied, expanded and compressed tensors let a small file stand for any number of elements. Up to
+  // this many, memory stays in proportion to the files. The caller's own tensors have no limit.
+  [[nodiscard]] uint64_t element_limit() const { return element_limit_; }
+
   // Fails for a shard that was read alone, in which a missing tensor proves nothing.
   void require_whole() const;
 
@@ -47,6 +51,7 @@ class WeightSet {
  private:
   Contents contents_;
   std::string metadata_json_;
+  uint64_t element_limit_;
 };
 
 }  // namespace lanemath

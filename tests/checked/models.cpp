@@ -60,6 +60,25 @@ Weights saved(const Linear& layer) {
   return Weights(weights);
 }
 
+lanemath_status try_linear(const Weights& weights, const char* prefix = nullptr) {
+  lanemath_linear* layer = nullptr;
+  const lanemath_status status = lanemath_linear_load(weights.get(), prefix, nullptr, &layer);
+  lanemath_linear_destroy(layer);
+  return status;
+}
+
+Weights select(const Weights& weights, const char* prefix) {
+  lanemath_weights* selected = nullptr;
+  must_succeed(lanemath_weights_select(weights.get(), prefix, &selected));
+  return Weights(selected);
+}
+
+// The metadata of a saved module.
+std::string of_class(const std::string& prefix, const std::string& name,
+                     const std::string& more = "") {
+  return R"({")" + prefix + R"(__class__": "\")" + name + R"(\"")" + more + "}";
+}
+
 std::vector<float> outputs_of(const Rnn& model) {
   const lanemath_rnn_config config = config_of(model);
   lanemath_rnn_io io{};
@@ -155,7 +174,10 @@ TEST_CASE("metadata reaches the model that it names, under any wrappers", "[mode
   CHECK(flag({"module.rnn."}, R"({"?": "false", "rnn.?": "true"})"));
   CHECK_FALSE(flag({"decoder.rnn.", "module.rnn."}, R"({"rnn.?": "true"})"));
   CHECK_FALSE(flag({"rnn."}, R"({"nn.?": "true", "other.?": "true"})"));
-  CHECK_FALSE(flag({"rnn."}, R"({"?": "true", "rnn.__class__": "\"torch.nn.LSTM\""})"));
+
+  const std::string module = to_safetensors(
+      keys_of({}, "rnn."), of_class("rnn.", "torch.nn.LSTM", R"(, "batch_first": "true")"));
+  CHECK(config_of(load(weights_of(module))).batch_first == 0);
 }
 
 TEST_CASE("an enclosing model's sizes are not held against the model inside", "[models]") {
@@ -418,8 +440,24 @@ TEST_CASE("other tensors may stand beside a model, but not inside it", "[models]
   check_holds(saved(model), cell);
   CHECK(config_of(model).is_cell == 1);
   CHECK_THAT(config_of(model).assumed, Catch::Equals("{}"));
-  check_refusal(try_load(weights_of(with(cell, {"layernorm_c.weight"}))), "is no part",
+  for (const std::string stranger :
+       {"bias", "peephole_i", "layer_norm.weight", "scale", "scale_weight"}) {
+    const std::string cause = "'" + stranger + "' is no part";
+    check_refusal(try_load(weights_of(with(cell, {stranger}))), cause, LANEMATH_UNSUPPORTED);
+    check_refusal(try_load(weights_of(with(keys_of(), {stranger}))), cause, LANEMATH_UNSUPPORTED);
+  }
+  StateDict learned = keys_of();
+  learned["h0"] = {{1, 6}, std::vector<float>(6)};
+  check_refusal(try_load(weights_of(learned)), "'h0' is no part", LANEMATH_UNSUPPORTED);
+  check_refusal(try_load(weights_of(with(cell, {"gate.weight"}))), "is no part",
                 LANEMATH_UNSUPPORTED);
+  for (const std::string prefix : {"", "head.", "fc_"}) {
+    for (const char* stranger : {"scale", "scale_weight"}) {
+      check_refusal(
+          try_linear(weights_of(with({}, {prefix + "weight", prefix + stranger})), prefix.c_str()),
+          "is no part", LANEMATH_UNSUPPORTED);
+    }
+  }
 }
 
 TEST_CASE("an SRU whose layers were compiled one by one loads", "[models]") {
@@ -553,4 +591,74 @@ TEST_CASE("a linear layer loads from a set, and gives its weights back", "[model
   check_refusal(refused("e"), "'e.lora_A' is no part", LANEMATH_UNSUPPORTED);
   tensors.clear();
   check_refusal(refused(nullptr), "no linear layer among the 0 tensors");
+}
+
+TEST_CASE("a saved module of another class is refused, whatever its keys", "[models]") {
+  const auto lstm = [](const std::string& metadata) {
+    return try_load(weights_of(to_safetensors(keys_of({}, "rnn."), metadata)));
+  };
+  CHECK(lstm(of_class("rnn.", "torch.nn.modules.rnn.LSTM")) == LANEMATH_OK);
+  CHECK(lstm(of_class("rnn.", "__torch__.torch.nn.modules.rnn.___torch_mangle_3.LSTM")) ==
+        LANEMATH_OK);
+  check_refusal(lstm(of_class("rnn.", "__main__.LSTM")), "the class '__main__.LSTM'",
+                LANEMATH_UNSUPPORTED);
+  check_refusal(lstm(R"({"rnn.__hooks__": "true"})"), "has hooks", LANEMATH_UNSUPPORTED);
+  for (const char* prefix : {"", "rnn_lst.1."}) {
+    check_refusal(
+        try_create_sru(weights_of(to_safetensors(keys_of(SruSpec{}), of_class(prefix, "net.Own")))),
+        "the class 'net.Own'", LANEMATH_UNSUPPORTED);
+  }
+
+  const auto linear = [](const std::string& name, const std::string& more = "") {
+    return try_linear(
+        weights_of(to_safetensors(with({}, {"a.weight"}), of_class("a.", name, more))));
+  };
+  CHECK(linear("torch.nn.modules.linear.Linear") == LANEMATH_OK);
+  const std::string conv = "torch.nn.modules.conv.Conv2d";
+  CHECK(linear(conv, R"(, "a.groups": "1", "a.stride": "[1,1]", "a.padding": "\"same\"")") ==
+        LANEMATH_OK);
+  check_refusal(linear(conv, R"(, "a.groups": "11")"), "has groups '11'", LANEMATH_UNSUPPORTED);
+  check_refusal(linear(conv, R"(, "a.stride": "[1,2]")"), "has stride", LANEMATH_UNSUPPORTED);
+  const std::string embedding = "torch.nn.modules.sparse.Embedding";
+  for (const char* name : {embedding.c_str(), "torch.nn.modules.conv.ConvTranspose1d",
+                           "transformers.pytorch_utils.Conv1D"}) {
+    check_refusal(linear(name), name, LANEMATH_UNSUPPORTED);
+  }
+  const std::string both = to_safetensors(
+      {{"a.weight", {{1, 1}, {3}}}, {"b.weight", {{1, 1}, {7}}}}, of_class("a.", embedding));
+  CHECK(values_of(saved(load_linear(weights_of(both), nullptr)), "weight").front() == 7);
+}
+
+TEST_CASE("a prefix means the same submodule to every loader", "[models]") {
+  StateDict tensors = with(keys_of({}, "net.rnn."), {"head.0.weight", "net.head.weight", "rnn.gain",
+                                                     "net.module.tail.weight"});
+  const std::string file = to_safetensors(tensors, R"({"net.rnn.batch_first": "true"})");
+  const Weights weights = weights_of(file);
+  CHECK(names_of(select(weights, "head")) == "0.weight ");
+  check_refusal(try_linear(weights, "head"), "If you mean 'net.head.'");
+  check_refusal(try_load(weights, {"rnn"}), "If you mean 'net.rnn.'");
+  CHECK(try_linear(weights, "net.head") == LANEMATH_OK);
+  CHECK(names_of(select(weights, "net.tail")) == "weight ");
+  CHECK(names_of(select(weights, "")) == names_of(weights));
+  CHECK(config_of(load(select(weights, "net"))).batch_first == 1);
+  CHECK(metadata_of(select(weights, "head")) == "{}");
+
+  lanemath_weights* selected = nullptr;
+  check_refusal(lanemath_weights_select(weights.get(), "ead", &selected),
+                "no tensor's name has the prefix 'ead.'");
+  check_refusal(lanemath_weights_select(weights.get(), nullptr, &selected), "prefix is null");
+}
+
+TEST_CASE("a name shows whether it is a recurrent model's", "[models]") {
+  const auto key = [](const char* name) {
+    std::pair<int64_t, lanemath_cell> found;
+    must_succeed(lanemath_model_key(name, &found.first, &found.second));
+    return found.second == LANEMATH_CELL_SRU ? 100 + found.first : found.first;
+  };
+  CHECK(key("weight_ih") == 0);
+  CHECK(key("net.rnn.bias_hh_l1_reverse") == 8);
+  CHECK(key("a.rnn_lst.0.bias") == 102);
+  CHECK(key("head.weight") == -1);
+  CHECK(key("weight_ih_l0.exp_avg") == -1);
+  check_refusal(lanemath_model_key("", nullptr, nullptr), "prefix_size is null");
 }

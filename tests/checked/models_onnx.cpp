@@ -187,7 +187,7 @@ TEST_CASE("nodes are found without names, in subgraphs and over Constant weights
 
   const std::string hiding_input = bytes(11, bytes(1, "W0"));
   const std::string loop = node("Loop", {}, {}, subgraph("body", lstm.layer(0) + hiding_input));
-  check_refusal(try_load(weights_of(lstm.file(loop))), "runs no graphs", LANEMATH_UNSUPPORTED);
+  check_refusal(try_load(weights_of(lstm.file(loop))), "lanemath_graph_open", LANEMATH_UNSUPPORTED);
   CHECK(try_load(weights_of(lstm.file(lstm.layer(0) + hiding_input))) == LANEMATH_OK);
 }
 
@@ -204,9 +204,12 @@ TEST_CASE("a node shows its arguments, but the caller chooses batch_first", "[on
   check_refusal(try_load(weights, {.arguments = R"({"reverse": true})"}), "reverse");
   check_refusal(try_load(weights, {.cell = LANEMATH_CELL_GRU}), "is a plain RNN, not a GRU");
 
-  const std::string swap = node("Transpose", {"x"}, {"X0"}, integers("perm", {1, 0, 2}));
-  CHECK_THAT(config_of(load(weights_of(rnn.file(swap + rnn.layer(0))))).assumed,
-             Catch::Equals(R"({"batch_first": false})"));
+  for (const std::vector<int64_t>& order : {std::vector<int64_t>{1, 0, 2}, {2, 0, 1}}) {
+    const std::string swap =
+        node("Transpose", {"x"}, {"t"}, integers("perm", order)) + node("Cast", {"t"}, {"X0"});
+    CHECK_THAT(config_of(load(weights_of(rnn.file(swap + rnn.layer(0))))).assumed,
+               Catch::Equals(R"({"batch_first": false})"));
+  }
 }
 
 TEST_CASE("what a node does that the cells cannot is refused by name", "[onnx]") {
@@ -250,7 +253,7 @@ TEST_CASE("what a node does that the cells cannot is refused by name", "[onnx]")
 
   const std::string in_function =
       model("") + bytes(25, bytes(7, bytes(4, "GRU") + bytes(1, "x") + bytes(1, "w")));
-  check_refusal(try_load(weights_of(in_function)), "runs no graphs", LANEMATH_UNSUPPORTED);
+  check_refusal(try_load(weights_of(in_function)), "lanemath_graph_open", LANEMATH_UNSUPPORTED);
   check_refusal(try_load(weights_of(model(initializers(lstm.keys))), {.cell = LANEMATH_CELL_LSTM}),
                 "no LSTM in the ONNX file");
 }
@@ -348,7 +351,126 @@ TEST_CASE("an ONNX file with too many parts is refused", "[onnx][long]") {
     }
     return fields;
   };
-  check_bad_file(model(repeated(node("GRU", {}, {}), 20'001)), "recurrent nodes than the limit");
+  check_refusal(try_load(weights_of(model(repeated(node("GRU", {}, {}), 20'001)))),
+                "recurrent nodes than the limit", LANEMATH_BAD_FILE);
   check_bad_file(model(repeated(bytes(1, ""), 1'000'001)), "more nodes than the limit");
   check_bad_file(model(node("Concat", {}, {}, repeated(bytes(5, ""), 3'000'000))), "512 MiB");
+}
+
+TEST_CASE("a node's states and lengths are the caller's, or the node is refused", "[onnx]") {
+  const Export lstm;
+  const std::string values =
+      bytes(11, bytes(1, "input")) + initializer(tensor("zeros", {{2}, {0, 0}})) +
+      initializer(tensor("learned", {{2}, {0, 1}})) + node("Shape", {"input"}, {"shape"}) +
+      node("ConstantOfShape", {"shape"}, {"filled"}) +
+      node("ConstantOfShape", {"shape"}, {"ones"},
+           bytes(5, bytes(1, "value") + bytes(5, tensor("", NamedValues{{1}, {1}})))) +
+      node("Expand", {"zeros", "shape"}, {"expanded zeros"}) +
+      node("Expand", {"learned", "shape"}, {"expanded"}) +
+      node("Slice", {"input", "learned"}, {"sliced"}) +
+      node("Concat", {"input", "learned"}, {"mixed"}) + node("Tanh", {"input"}, {"computed"});
+  const auto with = [&](std::size_t port, const std::string& name) {
+    Names inputs = {"X0", "W0", "R0", "B0", "", "", ""};
+    inputs[port] = name;
+    return try_load(weights_of(lstm.file(values + node("LSTM", inputs, {"y"}))));
+  };
+  for (const auto& [port, name] :
+       {std::pair(4, "sequence_lens"), {5, "initial_h"}, {6, "initial_c"}}) {
+    for (const char* given : {"input", "sliced", port == 4 ? "shape" : "zeros",
+                              port == 4 ? "" : "filled", port == 4 ? "" : "expanded zeros"}) {
+      CHECK(with(port, given) == LANEMATH_OK);
+    }
+    for (const std::string own :
+         {"learned", "ones", "expanded", "mixed", "computed", port == 4 ? "zeros" : "shape"}) {
+      check_refusal(with(port, own), name + (" from '" + own + "'"), LANEMATH_UNSUPPORTED);
+    }
+  }
+}
+
+TEST_CASE("an encoder and its decoder are no stack", "[onnx]") {
+  const Export gru({.cell = LANEMATH_CELL_GRU, .input_size = 6, .num_layers = 2});
+  const std::string file =
+      gru.file(node("GRU", {"X0", "W0", "R0"}, {"Y0", "state"}, named("encoder")) + gru.join(0) +
+               node("GRU", {"X1", "W1", "R1", "", "", "state"}, {"Y1"}, named("decoder")));
+  check_refusal(try_load(weights_of(file)), "'decoder' takes its initial_h from 'state'",
+                LANEMATH_UNSUPPORTED);
+  CHECK(config_of(load(weights_of(file), {"encoder"})).num_layers == 1);
+}
+
+TEST_CASE("a linear layer is what its nodes compute", "[onnx]") {
+  const std::string stored = bytes(11, bytes(1, "x")) +
+                             initializers({{"embedding.weight", {{2, 2}, {9, 9, 9, 9}}},
+                                           {"head.weight", {{2, 2}, {1, 2, 3, 4}}},
+                                           {"folded", {{2, 2}, {1, 2, 3, 4}}},
+                                           {"other.bias", {{2}, {5, 6}}},
+                                           {"column", {{2, 1}, {5, 6}}},
+                                           {"conv.weight", {{1, 2, 1}, {1, 2}}}}) +
+                             node("Gather", {"embedding.weight", "x"}, {"h"}) +
+                             node("Identity", {"other.bias"}, {"head.bias"}) +
+                             constant("one", tensor("", NamedValues{{1}, {7}}));
+  Weights layer;
+  const auto loaded = [&](const std::string& nodes, const char* prefix = nullptr) {
+    lanemath_linear* linear = nullptr;
+    const lanemath_status status =
+        lanemath_linear_load(weights_of(model(stored + nodes)).get(), prefix, nullptr, &linear);
+    lanemath_weights* weights = nullptr;
+    if (status == LANEMATH_OK) {
+      must_succeed(lanemath_linear_get_weights(linear, &weights));
+    }
+    lanemath_linear_destroy(linear);
+    layer.reset(weights);
+    return status;
+  };
+  const auto check_layer = [&](const std::string& nodes, const StateDict& wanted,
+                               const char* prefix = nullptr) {
+    must_succeed(loaded(nodes, prefix));
+    check_holds(layer, wanted);
+  };
+  const std::pair<std::string, NamedValues> straight{"weight", {{2, 2}, {1, 2, 3, 4}}};
+  const std::pair<std::string, NamedValues> transposed{"weight", {{2, 2}, {1, 3, 2, 4}}};
+  const std::pair<std::string, NamedValues> bias{"bias", {{2}, {5, 6}}};
+  const std::pair<std::string, NamedValues> no_bias{"bias", {{2}, {0, 0}}};
+  const auto gemm = [](const char* added, const std::string& fields = "") {
+    return node("Gemm", {"h", "head.weight", added}, {"y"}, fields);
+  };
+  const std::string product = node("MatMul", {"h", "folded"}, {"p"});
+  check_layer(gemm("head.bias", integer("transB", 1)), {straight, bias}, "head");
+  check_layer(gemm("head.bias"), {transposed, bias});
+  check_layer(gemm("one"), {transposed, {"bias", {{2}, {7, 7}}}});
+  check_layer(product + node("Add", {"head.bias", "p"}, {"y"}), {transposed, bias}, "head");
+  check_layer(product + node("Reshape", {"p", "x"}, {"r"}) + node("Add", {"r", "head.bias"}, {"y"}),
+              {transposed, bias});
+  check_layer(product + node("Add", {"p", "h"}, {"y"}), {transposed, no_bias});
+  check_layer(node("Transpose", {"head.weight"}, {"t"}) + node("MatMul", {"h", "t"}, {"y"}),
+              {straight, no_bias}, "head");
+  check_layer(node("Conv", {"h", "conv.weight", "one"}, {"y"}),
+              {{"weight", {{1, 2}, {1, 2}}}, {"bias", {{1}, {7}}}});
+
+  check_refusal(loaded(""), "lanemath_graph_open");
+  check_refusal(loaded(gemm(""), "embedding"), "no linear layer under that prefix");
+  const std::pair<std::string, const char*> refusals[] = {
+      {gemm("", integer("transA", 1)), "transA"},
+      {gemm("", bytes(5, bytes(1, "alpha") + "\x15" + raw<float>({2}))), "alpha"},
+      {gemm("column"), "no bias of 2 outputs"},
+      {gemm("h"), "from other nodes"},
+      {gemm("") + gemm("one"), "shares its prefix"},
+      {product + node("Relu", {"p"}, {"r"}) + node("Add", {"p", "one"}, {"y"}),
+       "may or may not be its bias"},
+      {node("Conv", {"h", "conv.weight"}, {"y"}, integer("group", 2)), "groups"}};
+  for (const auto& [nodes, cause] : refusals) {
+    check_refusal(loaded(nodes), cause, LANEMATH_UNSUPPORTED);
+  }
+  CHECK(values_of(weights_of(model(stored)), "head.bias") == bias.second.values);
+  CHECK(values_of(weights_of(model(stored)), "one") == std::vector{7.0F});
+}
+
+TEST_CASE("a stack that repeats its weights past the limit is refused", "[onnx][long]") {
+  const Export lstm({.input_size = 256, .hidden_size = 256});
+  std::string nodes;
+  for (int index = 0; index < 19'000; ++index) {
+    nodes += node("LSTM", {std::to_string(index), "W0", "R0"}, {"y"}) +
+             node("Squeeze", {"y"}, {std::to_string(index + 1)}, integers("axes", {1}));
+  }
+  check_refusal(try_load(weights_of(lstm.file(nodes))), "the limit for the file's size",
+                LANEMATH_BAD_FILE);
 }

@@ -81,6 +81,9 @@ TEST_CASE("other formats are named, with what to do about them", "[weights]") {
   check_bad_file("\x1C\0\0\0TFL3"s, "TensorFlow Lite");
   check_bad_file(std::string(100, '\0'), "starts with zeros");
   check_bad_file(R"({"hidden_size": 8})", "JSON without a \"weight_map\"");
+  check_bad_file(R"({"architecture": "LSTM", "weights": [0.5]})", "an amplifier's .nam");
+  check_bad_file(R"({"model_data": {}, "state_dict": {"rec.bias_ih_l0": [0.5]}})",
+                 "an amplifier's");
   check_bad_file("version git-lfs/spec/v1\noid sha256:4d7a\nsize 12345\n", "git lfs pull");
   check_bad_file("<!DOCTYPE html>", "a web page");
   check_bad_file("just some text", "not a safetensors");
@@ -184,7 +187,7 @@ TEST_CASE("shards are one checkpoint, whichever file is opened", "[weights]") {
   const std::string other = to_safetensors({{"a", {{1}, {7}}}});
   check_refusal(
       try_load(open_weights(directory.file_of(other, "modèle-00001-of-00003.safetensors"))),
-      "the index of another", LANEMATH_BAD_FILE);
+      "no index beside it lists it", LANEMATH_BAD_FILE);
   for (const char* name : {"fold-1-of-5.safetensors", "whole-00001-of-00001.safetensors"}) {
     CHECK(names_of(open_weights(directory.file_of(other, name))) == "a ");
   }
@@ -204,6 +207,10 @@ TEST_CASE("a shard without the others gives its tensors, but no model", "[weight
     const Weights weights = open_weights(path);
     check_holds(weights, tensors);
     check_refusal(try_load(weights), cause, LANEMATH_BAD_FILE);
+    lanemath_weights* copy = nullptr;
+    check_refusal(lanemath_weights_select(weights.get(), "split", &copy), cause, LANEMATH_BAD_FILE);
+    must_succeed(lanemath_weights_with_metadata(weights.get(), "{}", &copy));
+    check_refusal(try_load(Weights(copy)), cause, LANEMATH_BAD_FILE);
     CHECK_THAT(models_in(weights).at(0).problem, Catch::Contains(cause));
     lanemath_linear* layer = nullptr;
     check_refusal(lanemath_linear_load(weights.get(), "split", nullptr, &layer), cause,
@@ -211,7 +218,7 @@ TEST_CASE("a shard without the others gives its tensors, but no model", "[weight
     CHECK(lanemath_linear_load(weights.get(), "whole", nullptr, &layer) == LANEMATH_OK);
     lanemath_linear_destroy(layer);
   };
-  check_alone("00002.safetensors' needs the index of all the shards 'm.safetensors.index.json'");
+  check_alone("00002.safetensors' is named as one shard of a checkpoint");
   directory.write("m.safetensors.index.json", R"({"weight_map": {
       "weight_ih_l0": "m-00001-of-00002.safetensors", "b": "m-00002-of-00002.safetensors"}})");
   check_alone("needs the shard 'm-00002-of-00002.safetensors', which is missing");
@@ -236,4 +243,42 @@ TEST_CASE("an index names shards in its own folder that have its tensors", "[wei
   check_bad_path(index_of("other"), "puts tensor 't' in the shard 'other', which lacks it");
   check_bad_path(index_of("index"), "index' is not a safetensors");
   check_bad_file(R"({"weight_map": {"t": 3}})", "no file name for tensor 't'");
+}
+
+TEST_CASE("any index beside a file shows that it is a shard", "[weights]") {
+  const std::string name = GENERATE("m-1-of-2.safetensors", "m-00001-of-000002.safetensors",
+                                    "m_00001-of-00002.bin", "first.pt");
+  const std::string index =
+      GENERATE("m.safetensors.index.json", "model.safetensors.index.fp16.json");
+  const TemporaryDirectory directory;
+  const std::string path = directory.file_of(to_safetensors({{"a", {{1}, {5}}}}), name);
+  directory.write("second", to_safetensors({{"b", {{1}, {6}}}}));
+  directory.write("a.index.json", "{ damaged, and of something else");
+  directory.write("b.index.json", R"({"weight_map": {"c": "absent"}})");
+  const std::string start = R"({"weight_map": {"a": ")" + name + R"(", "b": )";
+  directory.write(index, start + R"("second"}})");
+  CHECK(names_of(open_weights(path)) == "a b ");
+
+  directory.write("z.index.json", start + R"("third"}})");
+  check_refusal(try_load(open_weights(path)), "is a shard of both", LANEMATH_BAD_FILE);
+  directory.write(index, start);
+  check_refusal(try_load(open_weights(path)), "not valid JSON", LANEMATH_BAD_FILE);
+}
+
+TEST_CASE("a shard that has many spellings is read once", "[weights]") {
+  // Reading it for each would take a minute.
+  StateDict tensors;
+  std::string map;
+  for (int index = 0; index < 20'000; ++index) {
+    const std::string name = std::to_string(index);
+    tensors[name] = {{1}, {5}};
+    if (index < 900) {
+      map += (index == 0 ? "\"" : ",\"") + name + R"(": ")" + repeated("./", index % 30) + "d" +
+             repeated("/", 1 + index / 30) + "big\"";
+    }
+  }
+  const TemporaryDirectory directory;
+  directory.write("d/big", to_safetensors(tensors));
+  CHECK(values_of(open_weights(directory.file_of(R"({"weight_map": {)" + map + "}}")), "899") ==
+        std::vector{5.0F});
 }

@@ -53,6 +53,29 @@ TEST_CASE("a link may lead only to where the checkpoint itself is", "[weights]")
                  "'shard', which is outside the checkpoint's folder");
 }
 
+TEST_CASE("a blob of Hugging Face's cache may be a link to the cache's own blobs", "[weights]") {
+  const TemporaryDirectory directory;
+  const auto link = [&](const std::string& name, const std::string& target) {
+    std::filesystem::create_directories(std::filesystem::path(directory.path(name)).parent_path());
+    std::filesystem::create_symlink(directory.path(target), directory.path(name));
+  };
+  const auto cache = [&](const std::string& name, const std::string& blob,
+                         const std::string& contents) {
+    directory.write(blob, contents);
+    link("hub/models--a--b/blobs/" + name, blob);
+    link("hub/models--a--b/snapshots/1f/" + name, "hub/models--a--b/blobs/" + name);
+    return directory.path("hub/models--a--b/snapshots/1f/" + name);
+  };
+  const std::string shard = to_safetensors({{"t", {{1}, {5}}}});
+  cache("shard", "hub/blobs/aa/aa1", shard);
+  cache("private", "private", shard);
+  CHECK(values_of(
+            open_weights(cache("good", "hub/blobs/bb/bb2", R"({"weight_map": {"t": "shard"}})")),
+            "t") == std::vector{5.0F});
+  check_bad_path(cache("bad", "hub/blobs/cc/cc3", R"({"weight_map": {"t": "private"}})"),
+                 "outside the checkpoint's folder");
+}
+
 TEST_CASE("a file that is replaced, and not rewritten, keeps its tensors", "[weights]") {
   const TemporaryDirectory directory;
   const std::string path = directory.file_of(to_safetensors({{"t", {{1}, {5}}}}));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/support/checkpoint_checks.h"
+#include "tests/support/loading.h"
 #include "tests/support/torch_file.h"
 
 using namespace lanemath::test;
@@ -170,10 +171,77 @@ TEST_CASE("an archive has to be torch.save's, and whole", "[weights]") {
   check_bad_file(zip_of({{"m/data.pkl", "N."}, {"m/byteorder", "big"}}), "big-endian",
                  LANEMATH_UNSUPPORTED);
   check_bad_file(zip_of({{"folder/model.pt", ""}}), "Unpack it");
-  check_bad_file(zip_of({{"rnn.weight_ih_l0.npy", ""}}), "safetensors.numpy.save_file");
   check_bad_file(zip_of({{"config.json", ""}, {"model.weights.h5", ""}}), "Keras");
   check_bad_file(zip_of({{"m/archive_format", "pt2"}}), "torch.export");
   std::string damaged = torch_archive("N");
   damaged[damaged.rfind("PK\1\2")] = 'Q';
   check_bad_file(damaged, "its directory is invalid");
+}
+
+TEST_CASE("a flipped bit is refused, or changes nothing", "[weights]") {
+  const std::string whole = recorded_checkpoint("archive.pt");
+  const std::string names = names_of(weights_of(whole));
+  int refused = 0;
+  for (std::size_t position = 0; position < whole.size(); ++position) {
+    CAPTURE(position);
+    std::string file = whole;
+    file[position] = static_cast<char>(file[position] ^ 1 << position % 8);
+    lanemath_weights* handle = nullptr;
+    bool is_read =
+        lanemath_weights_from_bytes(file.data(), std::ssize(file), &handle) == LANEMATH_OK;
+    const Weights weights(handle);
+    REQUIRE((!is_read || names_of(weights) == names));
+    float first = 1;
+    for (const char* name :
+         {"rnn.weight_ih_l0", "rnn.weight_hh_l0", "rnn.bias_ih_l0", "rnn.bias_hh_l0"}) {
+      Values values(3);
+      is_read = is_read && lanemath_weights_read(handle, name, values.data(), 3) == LANEMATH_OK;
+      REQUIRE((!is_read || values == Values{first, first + 1, first + 2}));
+      first += 3;
+    }
+    refused += is_read ? 0 : 1;
+  }
+  CHECK(refused > 0);
+
+  std::string file = whole;
+  file[file.find("\0\0\x80\x3F\0\0\0\x40"s)] = 1;
+  const Weights weights = weights_of(file);
+  CHECK(values_of(weights, "rnn.bias_hh_l0") == Values{10, 11, 12});
+  check_refusal(try_load(weights), "its checksum does not match", LANEMATH_BAD_FILE);
+}
+
+TEST_CASE("only the flag that says so negates a tensor", "[weights]") {
+  const auto type_with = [](const std::string& flags) {
+    std::string value = one_element();
+    value.insert(value.size() - 2, dictionary(flags));
+    return std::string(info_of(weights_of(torch_archive(value)), "").dtype);
+  };
+  CHECK(type_with(text("neg") + "\x88") == "NEGATED_F32");
+  CHECK(type_with(text("npu_format_/2") + "\x88" + text("neg") + "\x89") == "F32");
+}
+
+TEST_CASE("an old XLA tensor is a NumPy array in the pickle", "[weights]") {
+  const auto file = [](const std::string& elements) {
+    const std::string type = call("numpy", "dtype", text("f4")) + tuple("K\3" + text("<")) + "b";
+    const std::string array = call("numpy.core.multiarray", "_reconstruct", "") +
+                              tuple("K\1" + tuple("K\1") + type + "\x89" + elements) + "b";
+    return torch_archive(call("torch._utils", "_rebuild_device_tensor_from_numpy", array));
+  };
+  const auto encoded = [](const std::string& utf8) {
+    return call("_codecs", "encode", text(utf8) + text("latin1"));
+  };
+  CHECK(values_of(weights_of(file("C\4\0\0\xC0\x3F"s)), "") == Values{1.5F});
+  CHECK(values_of(weights_of(file(encoded("\0\0\xC3\x80\x3F"s))), "") == Values{1.5F});
+  check_bad_file(file("C\3abc"), "has shape [1], but 0 elements");
+  check_bad_file(file("N"), "cannot be found");
+  float value = 0;
+  check_refusal(lanemath_weights_read(weights_of(file(encoded("12345"))).get(), "", &value, 1),
+                "an array has 5 bytes", LANEMATH_BAD_FILE);
+}
+
+TEST_CASE("a thin expanded weight is refused before it is packed", "[weights]") {
+  const std::string file =
+      torch_archive(dictionary(text("weight_ih_l0") + tensor(0, {1, (1 << 24) - 1}, {0, 0}) +
+                               text("weight_hh_l0") + tensor(0, {1, 1}, {1, 1})));
+  check_refusal(try_load(weights_of(file)), "the limit for the file's size", LANEMATH_BAD_FILE);
 }

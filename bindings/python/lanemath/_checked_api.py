@@ -279,6 +279,7 @@ weights_open = declare("lanemath_weights_open", c_int32, c_char_p, POINTER(c_voi
 weights_from_bytes = declare("lanemath_weights_from_bytes", c_int32, c_void_p, c_int64, POINTER(c_void_p))
 weights_from_tensors = declare("lanemath_weights_from_tensors", c_int32, POINTER(NamedTensor), c_int64, POINTER(c_void_p))
 weights_with_metadata = declare("lanemath_weights_with_metadata", c_int32, c_void_p, c_char_p, POINTER(c_void_p))
+weights_select = declare("lanemath_weights_select", c_int32, c_void_p, c_char_p, POINTER(c_void_p))
 weights_destroy = declare("lanemath_weights_destroy", None, c_void_p)
 weights_count = declare("lanemath_weights_count", c_int32, c_void_p, POINTER(c_int64))
 weights_at = declare("lanemath_weights_at", c_int32, c_void_p, c_int64, POINTER(TensorInfo))
@@ -298,6 +299,7 @@ sru_workspace_size = declare("lanemath_sru_workspace_size", c_int32, c_void_p, c
 sru_run = declare("lanemath_sru_run", c_int32, c_void_p, POINTER(SruIo))
 weights_model_count = declare("lanemath_weights_model_count", c_int32, c_void_p, POINTER(c_int64))
 weights_model_at = declare("lanemath_weights_model_at", c_int32, c_void_p, c_int64, POINTER(ModelInfo))
+model_key = declare("lanemath_model_key", c_int32, c_char_p, POINTER(c_int64), c_void_p)
 linear_load = declare("lanemath_linear_load", c_int32, c_void_p, c_char_p, POINTER(LinearOptions), POINTER(c_void_p))
 rnn_get_weights = declare("lanemath_rnn_get_weights", c_int32, c_void_p, POINTER(c_void_p))
 sru_get_weights = declare("lanemath_sru_get_weights", c_int32, c_void_p, POINTER(c_void_p))
@@ -333,6 +335,7 @@ RETURNING_STATUS = (
     weights_from_bytes,
     weights_from_tensors,
     weights_with_metadata,
+    weights_select,
     weights_count,
     weights_at,
     weights_find,
@@ -349,6 +352,7 @@ RETURNING_STATUS = (
     sru_run,
     weights_model_count,
     weights_model_at,
+    model_key,
     linear_load,
     rnn_get_weights,
     sru_get_weights,

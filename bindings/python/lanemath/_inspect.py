@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ctypes import c_int64, sizeof
 
 from . import _native
-from ._state_dict import RECURRENT_KEY
+from ._state_dict import model_key
 from ._weights import WeightSet
 
 _CLASSES = {
@@ -29,8 +29,8 @@ def describe(path: str) -> Iterator[str]:
         yield ""
         yield "There is no SRU, LSTM, GRU or RNN."
 
-    prefixes = [_text(model.prefix) for model in models]
-    others = [t for t in weights.tensors() if not _belongs_to(prefixes, _text(t.name))]
+    prefixes = {_text(model.prefix) for model in models}
+    others = [t for t in weights.tensors() if model_key(_text(t.name)).prefix not in prefixes]
     yield ""
     # A node's weights may have any names, which the library does not report.
     has_nodes = bool(models) and weights.format == "onnx"
@@ -67,10 +67,6 @@ def _describe_model(model: _native.ModelInfo, path: str) -> Iterator[str]:
     if assumed:
         yield "           The file does not say. Below, change those that you set in PyTorch."
     yield f"  model = lanemath.{name}.load({path!r}, {_keywords({'prefix': prefix} | assumed)})"
-
-
-def _belongs_to(prefixes: list[str], name: str) -> bool:
-    return any(name.startswith(p) and RECURRENT_KEY.match(name, len(p)) for p in prefixes)
 
 
 def _keywords(arguments: dict[str, object]) -> str:

@@ -81,7 +81,7 @@ class Linear:
         return y
 
     def __getstate__(self) -> State:
-        tensors = WeightSet(_native.linear_get_weights, self._handle).read("")
+        tensors = WeightSet(_native.linear_get_weights, self._handle).read()
         return versioned(
             weight=tensors["weight"],
             bias=tensors.get("bias"),

@@ -6,7 +6,6 @@ as bytes, which is cheaper than a ctypes Structure and leaves threads nothing to
 """
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from ctypes import c_void_p
 from dataclasses import dataclass, field, fields
@@ -21,7 +20,7 @@ from ._arrays import FLOAT32, Floats, address
 from ._native import Precision
 from ._pickling import State, require_known_format, versioned
 from ._shapes import Layout, Shape, Shapes, checked_lengths, checked_mask
-from ._state_dict import RECURRENT_KEY, is_recurrent, metadata_of, tensors_of
+from ._state_dict import metadata_of, tensors_of
 from ._weights import Checkpoint, WeightSet
 
 _Model = TypeVar("_Model", bound="Recurrent")
@@ -44,7 +43,7 @@ class Recurrent:
     _shapes: Callable[[Shape], Shapes] = field(repr=False)
 
     _get_weights: ClassVar[Any]
-    _own_key: ClassVar[re.Pattern[str]] = RECURRENT_KEY
+    _family: ClassVar[int] = _native.CELL_ANY
 
     def __init__(self, *_arguments: object, **_keywords: object) -> None:
         name = type(self).__name__
@@ -67,7 +66,7 @@ class Recurrent:
         error. `assume_defaults=True` states that all such were left at their defaults, and
         `assumed` then lists them.
         """
-        weights = WeightSet.open(path, is_recurrent)
+        weights = WeightSet.open(path)
         return cls.__new__(cls)._pack(weights, precision, prefix, arguments)
 
     @classmethod
@@ -80,13 +79,13 @@ class Recurrent:
         **arguments: object,
     ) -> _Model:
         """Like `load`, for a mapping of arrays or CPU torch tensors, which may be nested."""
-        borrowed = WeightSet.borrow(tensors_of(weights, cls._own_key), metadata_of(weights))
+        borrowed = WeightSet.borrow(tensors_of(weights, cls._family), metadata_of(weights))
         return cls.__new__(cls)._pack(borrowed, precision, prefix, arguments)
 
     def __getstate__(self) -> State:
         weights = WeightSet(self._get_weights, self._handle)
         return versioned(
-            weights=weights.read(""),
+            weights=weights.read(),
             precision=self.precision,
             arguments=json.loads(weights.metadata["lanemath.arguments"]),
             prefix=self.prefix,

@@ -13,7 +13,6 @@ from ._library import declare
 from ._pickling import public
 from ._recurrent import Recurrent
 from ._shapes import Layout, Shapes, copy_state
-from ._state_dict import SRU_KEY
 from ._stream import Stream
 from ._weights import WeightSet
 
@@ -38,7 +37,7 @@ class SRU(Recurrent):
     nn_rnn_compatible_return: bool
 
     _get_weights = _native.sru_get_weights
-    _own_key = SRU_KEY
+    _family = _native.CELL_SRU
 
     def __call__(
         self,

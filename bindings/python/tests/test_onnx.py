@@ -54,8 +54,63 @@ def test_an_export_of_batch_first_says_what_it_assumes():
 
 def test_weights_that_the_graph_computes_are_refused():
     file = export(torch.nn.LSTM(5, 7, 2), random(4, 1, 5), do_constant_folding=False)
-    with pytest.raises(ValueError, match="runs no graphs"):
+    with pytest.raises(ValueError, match=r"lanemath\.Graph"):
         lanemath.LSTM.load(file)
+
+
+class Around(torch.nn.Module):
+    """Modules, and what `forward` does with them."""
+
+    def __init__(self, forward, **modules):
+        super().__init__()
+        self.run = forward
+        for name, module in modules.items():
+            setattr(self, name, module)
+
+    def forward(self, x):
+        return self.run(self, x)
+
+
+def test_a_learned_state_is_refused():
+    def forward(net, x):
+        return net.rnn(x, net.h0.expand(2, x.shape[1], 7))[0]
+
+    net = Around(forward, rnn=torch.nn.GRU(5, 7, 2), h0=torch.nn.Parameter(torch.ones(2, 1, 7)))
+    with pytest.raises(ValueError, match=r"initial_h.*lanemath\.Graph"):
+        lanemath.GRU.load(export(net, random(4, 2, 5)))
+
+
+def test_an_encoder_and_its_decoder_are_no_stack():
+    net = Around(lambda n, x: n.b(*n.a(x))[0], a=torch.nn.LSTM(5, 7), b=torch.nn.LSTM(7, 7))
+    with pytest.raises(ValueError, match="decoder"):
+        lanemath.LSTM.load(export(net, random(4, 2, 5)))
+
+
+def test_transposes_that_the_exporter_fuses_leave_batch_first_open():
+    def forward(net, x):
+        return net.rnn(net.conv(x).transpose(1, 2))[0]
+
+    net = Around(forward, conv=torch.nn.Conv1d(3, 5, 2), rnn=torch.nn.LSTM(5, 7, batch_first=True))
+    assert lanemath.LSTM.load(export(net, random(2, 3, 4))).assumed == {"batch_first": False}
+
+
+@pytest.mark.parametrize("folded", [False, True])
+@pytest.mark.parametrize("shape", [(3, 5), (2, 3, 5)])
+def test_linear_layers_with_equal_biases(shape, folded):
+    net = Around(lambda n, x: n.b(n.a(x).relu()), a=torch.nn.Linear(5, 5), b=torch.nn.Linear(5, 5))
+    net.b.bias.data = net.a.bias.data.clone()
+    x = random(*shape)
+    file = export(net, x, do_constant_folding=folded)
+    for name in "ab":
+        want = getattr(net, name)(torch.from_numpy(x)).detach().numpy()
+        assert_near(lanemath.Linear.load(file, prefix=name)(x), want)
+
+
+def test_an_embedding_is_not_the_head():
+    net = torch.nn.Sequential(torch.nn.Embedding(5, 5), torch.nn.Linear(5, 5))
+    head = lanemath.Linear.load(export(net, np.zeros((2, 3), np.int64)))
+    x = random(3, 5)
+    assert_near(head(x), net[1](torch.from_numpy(x)).detach().numpy())
 
 
 @pytest.mark.parametrize("one_file", [False, True])

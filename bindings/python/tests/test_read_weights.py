@@ -1,4 +1,4 @@
-"""What the package adds to the library's readers: .npz files, prefixes and kept metadata."""
+"""Dictionaries of a file's arrays, and .npz files as NumPy writes them."""
 
 import io
 import json
@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from support import ROOT, assert_same, random, save_safetensors, sru_weights
 
-from lanemath import SRU, read_weights
+from lanemath import SRU, Linear, read_weights
 
 RECORDED = ROOT / "tests" / "data" / "checkpoints"
 ONE = np.ones(1, np.float32)
@@ -121,3 +121,31 @@ def test_torchscript_code_in_every_kind_of_deflate_block(level, lines):
                 new.writestr(name, old.read(name))
     metadata = read_weights(file.getvalue(), "rnn").metadata
     assert {name: json.loads(metadata[name]) for name in constants} == constants
+
+
+def test_a_prefix_means_one_layer():
+    file = npz(**{"head.0.weight": random(2, 2), "net.head.weight": random(2, 2)})
+    assert list(read_weights(file, "head")) == ["0.weight"]
+    with pytest.raises(ValueError, match=r"head\.0\.weight.*net\.head\."):
+        Linear.load(file, prefix="head")
+
+
+def test_a_lone_shard_stays_one_in_a_dictionary(tmp_path):
+    path = save_safetensors(tmp_path / "m-00001-of-00002.safetensors", sru_weights(prefix="rnn."))
+    for prefix in ("", "rnn"):
+        with pytest.raises(ValueError, match="one shard"):
+            SRU.from_state_dict(read_weights(path, prefix), assume_defaults=True)
+
+
+def test_a_large_compressed_array():
+    array = np.random.default_rng(0).normal(size=(300, 1000)).round(2).astype(np.float32)
+    assert_same(read_weights(npz(np.savez_compressed, weight=array))["weight"], array)
+
+
+def test_an_array_that_inflates_past_its_shape_is_refused():
+    file, member = io.BytesIO(), io.BytesIO()
+    np.save(member, np.zeros((4, 1), np.float32))
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("weight.npy", member.getvalue() + bytes(1 << 20))
+    with pytest.raises(ValueError, match=r"shape \[4, 1\], but 262148 elements"):
+        read_weights(file.getvalue())

@@ -210,6 +210,11 @@ def test_a_hand_written_cell_is_refused_by_every_route(stranger, tmp_path):
             route(source)
 
 
+def test_a_learned_state_beside_a_stack_is_refused():
+    with pytest.raises(ValueError, match="'h0' is no part"):
+        GRU.from_state_dict(rnn_weights("GRU") | {"h0": random(2, 1, 6)})
+
+
 def test_an_open_npz_is_a_state_dict():
     file = io.BytesIO()
     others = {"notes": np.array({}), "io.config": '{"batch_first": true}'}

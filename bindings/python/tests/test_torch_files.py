@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from support import assert_same
 
-from lanemath import read_weights
+from lanemath import LSTM, Linear, read_weights
 from lanemath._weights import WeightSet
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
@@ -48,6 +48,26 @@ class Subclass(torch.Tensor):
 
 class Attributes(dict):
     pass
+
+
+class Residual(nn.LSTM):
+    def forward(self, x):
+        return super().forward(x)[0] + x
+
+
+class OnXla:
+    """Pickles as PyTorch 1's tensors of XLA did."""
+
+    def __init__(self, tensor):
+        self.tensor = tensor
+
+    def __reduce__(self):
+        arguments = self.tensor.numpy(), self.tensor.dtype, "xla:0", False
+        return torch._utils._rebuild_device_tensor_from_numpy, arguments
+
+
+def doubled(_module, _inputs, output):
+    return 2 * output
 
 
 class Touch:
@@ -234,3 +254,49 @@ def test_safetensors_with_ties_and_8_bit_floats(tmp_path):
     net.scale = net.scale.to(torch.float8_e4m3fn)
     safetensors.save_model(net, tmp_path / "model")
     assert_holds(tmp_path / "model", net.state_dict())
+
+
+def test_old_xla_tensors(save):
+    tensors = {"a": torch.randn(30, 40), "b": torch.randn(3, 4).T, "c": torch.randn(2).half()}
+    tensors["scalar"] = torch.tensor(2.0)
+    assert_holds(save({name: OnXla(tensor) for name, tensor in tensors.items()}), tensors)
+
+
+def test_a_file_without_checksums(tmp_path):
+    tensors = Net().state_dict()
+    torch.serialization.set_crc32_options(False)
+    try:
+        torch.save(tensors, tmp_path / "model.pt")
+    finally:
+        torch.serialization.set_crc32_options(True)
+    assert_holds(tmp_path / "model.pt", tensors)
+
+
+def test_modules_that_only_look_standard(tmp_path):
+    hooked = nn.Linear(4, 4)
+    hooked.register_forward_hook(doubled)
+    for module, load, cause in [
+        (Residual(4, 4), LSTM.load, "Residual"),
+        (nn.Embedding(4, 4), Linear.load, "Embedding"),
+        (nn.ConvTranspose1d(4, 4, 1), Linear.load, "ConvTranspose1d"),
+        (nn.Conv1d(4, 4, 1, groups=2), Linear.load, "groups"),
+        (hooked, Linear.load, "hooks"),
+    ]:
+        torch.save(module, tmp_path / "model.pt")
+        with pytest.raises(ValueError, match=cause):
+            load(tmp_path / "model.pt")
+
+
+def test_a_convolution_in_torchscript_shows_its_groups(tmp_path):
+    net, path = nn.Sequential(nn.Conv1d(4, 4, 1), nn.Conv1d(4, 4, 1, groups=2)), tmp_path / "model"
+    for module in (torch.jit.script(net), torch.jit.trace(net, torch.ones(1, 4, 3))):
+        module.save(path)
+        assert Linear.load(path, prefix="0").in_features == 4
+        with pytest.raises(ValueError, match="groups"):
+            Linear.load(path, prefix="1")
+
+
+def test_a_quantized_state_dict_is_refused():
+    net = torch.ao.quantization.quantize_dynamic(nn.Sequential(nn.LSTM(4, 4)), {nn.LSTM})
+    with pytest.raises(ValueError, match="quantised"):
+        LSTM.from_state_dict(net.state_dict())

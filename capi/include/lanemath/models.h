@@ -32,8 +32,15 @@ lanemath_status lanemath_weights_model_count(const lanemath_weights* weights, in
 lanemath_status lanemath_weights_model_at(const lanemath_weights* weights, int64_t index,
                                           lanemath_model_info* info);
 
+/* Whether a tensor's name is one that a recurrent model gives its weights, so that a caller who has
+ * to convert tensors can leave the others empty. If so, `prefix_size` is the bytes before the
+ * model's own key, and `cell` is LANEMATH_CELL_SRU or LANEMATH_CELL_ANY. If not, `prefix_size` is
+ * -1. */
+lanemath_status lanemath_model_key(const char* name, int64_t* prefix_size, lanemath_cell* cell);
+
 /* Packs the torch.nn.Linear, or the convolution of size 1, whose "weight" and optional "bias"
- * follow `prefix`, as a recurrent model's keys do. NULL finds the only one. */
+ * follow `prefix`, as a recurrent model's keys do. NULL finds the only one. In an ONNX file, it is
+ * a Gemm, MatMul or Conv node. A module with other tensors, or of another class, is refused. */
 lanemath_status lanemath_linear_load(const lanemath_weights* weights, const char* prefix,
                                      const lanemath_linear_options* options,
                                      lanemath_linear** layer);

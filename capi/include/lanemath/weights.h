@@ -26,10 +26,11 @@ typedef struct lanemath_tensor_info {
   int64_t count; /* of elements */
 } lanemath_tensor_info;
 
-/* Opens a file of torch.save, TorchScript, ONNX or safetensors, or an index of shards, which are
- * told apart by their content. The path is UTF-8. Nothing in the file is run. It stays open, and a
- * tensor is read only when it is needed, which fails if the file has changed since.
- * docs/checkpoints.md states the limits. */
+/* Opens a file of torch.save, TorchScript, ONNX, safetensors or numpy.savez, or an index of shards,
+ * which are told apart by their content. The path is UTF-8. Nothing in the file is run. It stays
+ * open, and a tensor is read only when it is needed, which fails if the file has changed since, or
+ * if the checksum of its zip entry does not match. A shard opens all the others, through the index
+ * beside it. docs/checkpoints.md states the limits. */
 lanemath_status lanemath_weights_open(const char* path, lanemath_weights** weights);
 
 /* The same for a file's contents in memory, if it needs no other file. The bytes are borrowed: they
@@ -42,9 +43,16 @@ lanemath_status lanemath_weights_from_tensors(const lanemath_named_tensor* tenso
                                               lanemath_weights** weights);
 
 /* A new set of the same tensors, with other metadata: a JSON object of strings. It does not need
- * `weights` afterwards, but goes on borrowing what that set borrowed. */
+ * `weights` afterwards, but goes on borrowing what that set borrowed. The value of
+ * "io.config" is a JSON object of further entries, as in an .npz file. */
 lanemath_status lanemath_weights_with_metadata(const lanemath_weights* weights, const char* json,
                                                lanemath_weights** result);
+
+/* A new set of one submodule's tensors and of the metadata meant for it, all without the prefix,
+ * which is chosen as a model's is. "" gives the whole set. It borrows as the function above does.
+ */
+lanemath_status lanemath_weights_select(const lanemath_weights* weights, const char* prefix,
+                                        lanemath_weights** result);
 
 /* Models made from the set keep working. NULL is allowed. */
 void lanemath_weights_destroy(lanemath_weights* weights);
@@ -66,8 +74,8 @@ lanemath_status lanemath_weights_read(const lanemath_weights* weights, const cha
  * lasts as long as the set. */
 lanemath_status lanemath_weights_metadata(const lanemath_weights* weights, const char** json);
 
-/* "safetensors", "torch.save", "TorchScript" or "onnx"; or "tensors", for a set that was made of
- * them. It lasts as long as the library. */
+/* "safetensors", "torch.save", "TorchScript", "npz" or "onnx"; or "tensors", for a set that was
+ * made of them. It lasts as long as the library. */
 lanemath_status lanemath_weights_format(const lanemath_weights* weights, const char** format);
 
 #ifdef __cplusplus

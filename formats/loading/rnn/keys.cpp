@@ -1,10 +1,12 @@
 #include "formats/loading/rnn/keys.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <vector>
 
 #include "dispatch/runtime/error.h"
+#include "formats/loading/classes.h"
 #include "formats/loading/prefix.h"
 #include "formats/loading/tensors.h"
 #include "formats/weights/quoted.h"
@@ -15,21 +17,45 @@ namespace {
 // Weight drop wraps a model under this name, and keeps the true weights beside it.
 constexpr std::string_view kWrapped = "module.";
 
+constexpr auto kStems =
+    std::to_array<const char*>({"weight_ih", "weight_hh", "weight_hr", "bias_ih", "bias_hh"});
+constexpr const char* kPeepholes = "weight_peephole";
+
 std::string first_suffix(const WeightSet& weights, const std::string& prefix) {
   return has_cell_keys(weights, prefix) ? "" : key_suffix(0, 0);
 }
 
-// The tensors that the model has to account for. At the top level, a dictionary often holds other
-// things too; but norms beside a cell's keys are those of a hand-written cell.
-std::vector<const StoredTensor*> own_tensors(const WeightSet& weights, const std::string& prefix) {
+// People put other layers, statistics and samples into one dictionary with a stack's keys. PyTorch
+// runs a stack in one call, so they act before or after it. But a tensor that is named as a weight
+// is, or that has an element for each unit, may belong to a stack that was written by hand.
+bool may_be_part_of_stack(const StoredTensor& tensor, std::string_view field, std::size_t units) {
+  const std::string_view first = field.substr(0, field.find('.'));
+  const auto has = [&](std::string_view word) {
+    return first.find(word) != std::string_view::npos;
+  };
+  if (first != field) {
+    return is_weight_field(field) || has("layernorm") || has("layer_norm") || has("peephole") ||
+           first == "ln" || first.starts_with("ln_");
+  }
+  const auto fits_units = [&](int64_t extent) {
+    return units > 0 && extent > 0 && static_cast<std::size_t>(extent) % units == 0;
+  };
+  return has("weight") || has("bias") || has("scale") || has("peephole") ||
+         std::ranges::any_of(tensor.shape, fits_units);
+}
+
+// The tensors that the model has to account for: for a submodule or a cell, all that it has.
+// `units` is 0 until it is known.
+std::vector<const StoredTensor*> own_tensors(const WeightSet& weights, const std::string& prefix,
+                                             std::size_t units = 0) {
   const bool is_submodule = without_wrappers(prefix).ends_with('.');
   const bool is_cell = has_cell_keys(weights, prefix);
   std::vector<const StoredTensor*> own;
   for (const StoredTensor& tensor : weights.starting_with(prefix)) {
     const std::string_view field = std::string_view(tensor.name).substr(prefix.size());
-    const bool is_norm = field.starts_with("layernorm") || field.starts_with("ln_");
     const bool repeats = field.starts_with("_flat_weights.");
-    if ((is_submodule || is_weight_field(field) || (is_cell && is_norm)) && !repeats) {
+    if (!repeats && (is_submodule || (is_cell ? !is_recording(field)
+                                              : may_be_part_of_stack(tensor, field, units)))) {
       own.push_back(&tensor);
     }
   }
@@ -56,7 +82,7 @@ RnnConfig survey_keys(const WeightSet& weights, const std::string& prefix) {
   RnnConfig config;
   config.num_layers = 1;
   config.bias = false;
-  for (const std::string stem : {"weight_ih", "weight_hh", "weight_hr", "bias_ih", "bias_hh"}) {
+  for (const std::string stem : kStems) {
     config.bias |= stem.starts_with("bias") && !weights.starting_with(prefix + stem).empty();
     const std::string start = prefix + stem + "_l";
     for (const StoredTensor& tensor : weights.starting_with(start)) {
@@ -67,7 +93,7 @@ RnnConfig survey_keys(const WeightSet& weights, const std::string& prefix) {
       config.bidirectional |= tensor.name.ends_with("_reverse");
     }
   }
-  config.peepholes = !weights.starting_with(prefix + "weight_peephole").empty();
+  config.peepholes = !weights.starting_with(prefix + kPeepholes).empty();
   return config;
 }
 
@@ -110,12 +136,21 @@ RnnDirectionParameters read_direction(TensorReader& tensors, const RnnConfig& co
     direction.bias_hh = tensors.vector(key("bias_hh"), {rows});
   }
   if (config.peepholes && config.cell == RnnCell::lstm) {
-    direction.peepholes = tensors.vector(key("weight_peephole"), {3 * config.hidden_size});
+    direction.peepholes = tensors.vector(key(kPeepholes), {3 * config.hidden_size});
   }
   return direction;
 }
 
 }  // namespace
+
+std::optional<std::size_t> start_of_rnn_key(std::string_view name) {
+  const std::size_t field = name.rfind('.') + 1;
+  std::size_t start = name.find(kPeepholes, field);
+  for (const char* stem : kStems) {
+    start = std::min(start, name.find(stem, field));
+  }
+  return start == std::string_view::npos ? std::nullopt : std::optional(start);
+}
 
 std::set<std::string_view> find_rnn_prefixes(const WeightSet& weights) {
   std::set<std::string_view> prefixes;
@@ -181,8 +216,9 @@ RnnParameters read_rnn_keys(const WeightSet& weights, const std::string& prefix)
   config.prefix = prefix;
   measure(weights, prefix, config);
 
-  const std::string constructor =
-      std::string("torch.nn.") + name_of(static_cast<ModelCell>(config.cell));
+  const std::string cell = name_of(static_cast<ModelCell>(config.cell));
+  require_standard_class(weights, prefix, {cell, cell + "Cell"});
+  const std::string constructor = "torch.nn." + cell;
   TensorReader tensors(
       weights, "a " + constructor + " of hidden_size " + std::to_string(config.hidden_size));
   const bool is_cell = has_cell_keys(weights, prefix);
@@ -193,7 +229,7 @@ RnnParameters read_rnn_keys(const WeightSet& weights, const std::string& prefix)
           read_direction(tensors, config, is_cell ? "" : key_suffix(layer, direction), inputs));
     }
   }
-  for (const StoredTensor* tensor : own_tensors(weights, prefix)) {
+  for (const StoredTensor* tensor : own_tensors(weights, prefix, config.hidden_size)) {
     tensors.refuse_if_unread(*tensor, constructor);
   }
   return model;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@
 #include "formats/weights/weight_set.h"
 
 namespace lanemath {
+
+// Where the prefix ends, in a name that may be such a model's.
+std::optional<std::size_t> start_of_rnn_key(std::string_view name);
 
 // Also those of models that cannot be loaded, so that asking for one tells why.
 std::set<std::string_view> find_rnn_prefixes(const WeightSet& weights);

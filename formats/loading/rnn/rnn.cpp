@@ -6,7 +6,6 @@
 #include "dispatch/runtime/error.h"
 #include "formats/loading/arguments.h"
 #include "formats/loading/rnn/keys.h"
-#include "formats/loading/rnn/nodes.h"
 
 namespace lanemath {
 namespace {
@@ -75,15 +74,14 @@ void settle_variant(const ModelArguments& given, RnnConfig& config) {
 }
 
 // A node shows everything, but the caller may lay its arrays out either way.
-void settle_node_variant(const ModelArguments& given, const onnx::RecurrentNode& first,
-                         RnnConfig& config) {
+void settle_node_variant(const ModelArguments& given, bool is_transposed, RnnConfig& config) {
   config.reverse = given.settle_flag("reverse", config.reverse);
   config.linear_before_reset = given.settle_flag("linear_before_reset", config.linear_before_reset);
   const std::string nonlinearity = config.relu ? "relu" : "tanh";
   if (given.text("nonlinearity").value_or(nonlinearity) != nonlinearity) {
     given.contradict("nonlinearity", nonlinearity);
   }
-  if (first.input_transposed && !given.flag("batch_first")) {
+  if (is_transposed && !given.flag("batch_first")) {
     JsonObjectText assumed;
     assumed.add_flag("batch_first", config.batch_first);
     config.assumed = assumed.text();
@@ -103,16 +101,16 @@ RnnParameters read_rnn(const WeightSet& weights, const char* prefix, const char*
 RnnParameters read_rnn(const Catalog& catalog, const FoundModel& found, const char* arguments) {
   const WeightSet& weights = catalog.weights();
   RnnParameters model =
-      found.nodes.empty() ? read_rnn_keys(weights, found.prefix) : read_rnn_nodes(weights, found);
+      found.read_nodes ? found.read_nodes() : read_rnn_keys(weights, found.prefix);
   const std::vector<ConstructorParameter> parameters = parameters_of(model.config.cell);
   ModelArguments given({name_of(found.cell), parameters}, arguments);
-  if (found.nodes.empty()) {
+  if (!found.read_nodes) {
     given.add_metadata(catalog, found.prefix);
     add_mode(catalog, found, given);
     model.config.is_cell = has_cell_keys(weights, found.prefix);
     settle_variant(given, model.config);
   } else {
-    settle_node_variant(given, *found.nodes.front(), model.config);
+    settle_node_variant(given, found.is_transposed, model.config);
   }
   settle_shapes(given, model.config);
   given.refuse_guesses(model.config.assumed);

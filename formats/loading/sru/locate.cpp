@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "dispatch/runtime/error.h"
+#include "formats/loading/classes.h"
 #include "formats/loading/tensors.h"
 #include "formats/weights/quoted.h"
 
@@ -13,6 +14,8 @@ namespace {
 // What torch.compile puts after the number of a layer that was compiled on its own.
 constexpr std::string_view kCompiled = "_orig_mod.";
 
+constexpr std::string_view kStack = "rnn_lst.";
+
 // The parts of <prefix>rnn_lst.<layer>.<field>.
 struct LayerKey {
   std::string_view prefix;
@@ -21,7 +24,6 @@ struct LayerKey {
 };
 
 std::optional<LayerKey> split_key(std::string_view name) {
-  constexpr std::string_view kStack = "rnn_lst.";
   const std::size_t stack = name.rfind(kStack);
   if (stack == std::string_view::npos) {
     return std::nullopt;
@@ -54,7 +56,30 @@ void refuse_other_models(const WeightSet& weights, const SruLocation& location) 
   }
 }
 
+void refuse_other_classes(const WeightSet& weights, const SruLocation& location) {
+  require_standard_class(weights, location.prefix, {"SRU"});
+  require_standard_class(weights, location.prefix + "input_to_hidden.", {"Linear"});
+  const std::string stack = location.stack();
+  for (auto entry = weights.metadata().lower_bound(stack);
+       entry != weights.metadata().end() && entry->first.starts_with(stack); ++entry) {
+    if (const std::string_view key = entry->first; key.ends_with(kClassKey)) {
+      require_standard_class(weights, key.substr(0, key.size() - kClassKey.size()),
+                             {"SRUCell", "ModuleList", "Sequential", "Linear", "LayerNorm",
+                              "Dropout", "OptimizedModule"});
+    }
+  }
+}
+
 }  // namespace
+
+std::optional<std::size_t> start_of_sru_key(std::string_view name) {
+  for (const std::string_view part : {kStack, std::string_view("input_to_hidden.")}) {
+    if (const std::size_t start = name.rfind(part); start != std::string_view::npos) {
+      return start;
+    }
+  }
+  return std::nullopt;
+}
 
 // Other models have lists named rnn_lst too, but not these fields.
 std::set<std::string_view> find_sru_prefixes(const WeightSet& weights) {
@@ -71,6 +96,7 @@ std::set<std::string_view> find_sru_prefixes(const WeightSet& weights) {
 SruLocation locate_sru(const WeightSet& weights, const std::string& prefix) {
   SruLocation location{prefix, {}};
   refuse_other_models(weights, location);
+  refuse_other_classes(weights, location);
 
   const auto next_layer = [&] {
     return location.stack() + std::to_string(location.layers.size()) + ".";

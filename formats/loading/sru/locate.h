@@ -1,6 +1,8 @@
 // Finds SRUs among a checkpoint's tensors, by their names.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -16,6 +18,9 @@ struct SruLocation {
 
   [[nodiscard]] std::string stack() const { return prefix + "rnn_lst."; }
 };
+
+// Where the prefix ends, in a name that may be an SRU's.
+std::optional<std::size_t> start_of_sru_key(std::string_view name);
 
 std::set<std::string_view> find_sru_prefixes(const WeightSet& weights);
 

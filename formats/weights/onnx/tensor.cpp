@@ -52,6 +52,9 @@ constexpr auto kTypes = std::to_array<ElementType>({
 // Up to this size, a copy costs less than asking the system for the elements later.
 constexpr std::size_t kSmallTensorBytes = 1024;
 
+// Tied weights may lie in the same bytes.
+constexpr uint64_t kMaxExternalRepeats = 256;
+
 const ElementType* find_type(int64_t data_type) {
   const bool is_known = data_type >= 0 && std::cmp_less(data_type, kTypes.size());
   return is_known ? &kTypes.at(static_cast<std::size_t>(data_type)) : nullptr;
@@ -108,7 +111,8 @@ std::string dtype_name(int64_t data_type) {
   return type != nullptr ? type->name : "ONNX_" + std::to_string(data_type);
 }
 
-TensorDecoder::TensorDecoder(Wire& wire) : wire_(wire), small_(std::make_shared<SmallTensors>()) {}
+TensorDecoder::TensorDecoder(Wire& wire)
+    : wire_(wire), small_(std::make_shared<SmallTensors>()), folder_(*wire.source()) {}
 
 StoredTensor TensorDecoder::decode(Range message) {
   StoredTensor tensor;
@@ -210,14 +214,15 @@ void TensorDecoder::place_outside(StoredTensor& tensor, const Metadata& external
   if (location == external.end()) {
     tensor.refuse("has external data with no location");
   }
-  Source& file = files_[location->second];
-  if (file == nullptr) {
-    file = open_beside(*wire_.source(), location->second, "external data");
-  }
+  const Source file = folder_.open(location->second, "external data");
   tensor.source = file;
   tensor.offset = number_in(external, "offset", tensor).value_or(0);
   require_size(tensor, number_in(external, "length", tensor).value_or(bytes), bytes);
   file->require_range(tensor.offset, bytes);
+  external_bytes_ += bytes;
+  if (external_bytes_ > kMaxExternalRepeats * folder_.opened_bytes() + kMaxExpandedElements) {
+    tensor.refuse("passes the limit of ", kMaxExternalRepeats, " uses of the same external data");
+  }
 }
 
 }  // namespace lanemath::onnx

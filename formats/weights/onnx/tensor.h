@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "formats/weights/folder.h"
 #include "formats/weights/metadata.h"
 #include "formats/weights/onnx/wire.h"
 #include "formats/weights/stored_tensor.h"
@@ -58,7 +58,8 @@ class TensorDecoder {
 
   Wire& wire_;
   std::shared_ptr<SmallTensors> small_;
-  std::map<std::string, Source> files_;  // by location, so that each is opened once
+  CheckpointFolder folder_;
+  uint64_t external_bytes_ = 0;
   std::vector<ExternalTensor> external_;
 };
 

@@ -53,10 +53,15 @@ bool is_scripted(PickleValue value) { return value.name().starts_with("__torch__
 // The packed weights of a quantized layer.
 bool is_script_object(PickleValue value) { return value.name() == "torch.ScriptObject"; }
 
+bool changes_forward(std::string_view attribute, PickleValue value) {
+  const bool is_hooks = attribute == "_forward_hooks" || attribute == "_forward_pre_hooks";
+  return attribute == "forward" || (is_hooks && !value.entries().empty());
+}
+
 class Namer {
  public:
   Namer(const Source& source, const Storages& storages, const ScriptConstants& constants)
-      : source_(source), storages_(storages), constants_(constants) {}
+      : source_(source), tensors_(source, storages), constants_(constants) {}
 
   Contents run(PickleValue root) {
     visit(root);
@@ -108,7 +113,7 @@ class Namer {
     // Before protocol 4 a set is a call on a list.
     for_each_part(set.is(PickleKind::call) ? set.object()->arguments.item(0) : set,
                   [&](PickleValue /*index*/, PickleValue name) { transient.insert(name.text()); });
-    add_attribute("__class__", to_json_string(std::string(module.name())));
+    add_attribute(kClassKey, to_json_string(std::string(module.name())));
     for_each_part(state, [&](PickleValue key, PickleValue value) {
       const std::string_view name = key.text();
       if (name == "_parameters" || name == "_modules") {
@@ -121,6 +126,8 @@ class Namer {
         });
       } else if (is_script_object(value)) {
         visit_under(key, value);
+      } else if (changes_forward(name, value)) {
+        add_attribute(kHooksKey, "true");
       } else {
         add_plain_attribute(name, value);
       }
@@ -128,7 +135,7 @@ class Namer {
   }
 
   void visit_scripted_module(PickleValue module) {
-    add_attribute("__class__", to_json_string(std::string(module.name())));
+    add_attribute(kClassKey, to_json_string(std::string(module.name())));
     if (const auto constants = constants_.find(module.name()); constants != constants_.end()) {
       for (const auto& [name, json] : constants->second) {
         add_attribute(name, json);
@@ -176,7 +183,7 @@ class Namer {
 
   bool add_tensor(PickleValue value) {
     const std::string_view name = std::string_view(path_).substr(0, path_.size() - 1);
-    std::optional<StoredTensor> tensor = as_tensor(value, name, source_, storages_);
+    std::optional<StoredTensor> tensor = tensors_.as_tensor(value, name);
     if (tensor) {
       count_name(name, tensor->dtype.size() + 2 * sizeof(int64_t) * tensor->shape.size());
       contents_.tensors.push_back(std::move(*tensor));
@@ -217,7 +224,7 @@ class Namer {
   }
 
   const Source& source_;
-  const Storages& storages_;
+  PickledTensors tensors_;
   const ScriptConstants& constants_;
   Contents contents_;
   std::string path_;  // each part with its dot

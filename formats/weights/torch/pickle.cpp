@@ -55,6 +55,7 @@ class PickleInput {
   }
 
   uint64_t number(std::size_t bytes) { return little_endian(take(bytes)); }
+  std::size_t size(std::size_t bytes) { return as_size(number(bytes)); }
 
   std::string line() {
     std::string text;
@@ -104,21 +105,21 @@ class Unpickler {
       case binint1:          return static_cast<int64_t>(input_.number(1));
       case binint2:          return static_cast<int64_t>(input_.number(2));
       case binint:           return read_integer(4);
-      case long1:            return read_integer(input_.number(1));
-      case long4:            return read_integer(input_.number(4));
+      case long1:            return read_integer(input_.size(1));
+      case long4:            return read_integer(input_.size(4));
       case text_int:
       case text_long:        return read_decimal();
       case binfloat:         return std::bit_cast<double>(__builtin_bswap64(input_.number(8)));
 
       case short_binstring:  // Python 2's
-      case short_binunicode: return read_string(input_.number(1));
+      case short_binunicode: return read_string(input_.size(1));
       case binstring:
-      case binunicode:       return read_string(input_.number(4));
-      case binunicode8:      return read_string(input_.number(8));
-      case short_binbytes:   return pass_over(input_.number(1));
-      case binbytes:         return pass_over(input_.number(4));
+      case binunicode:       return read_string(input_.size(4));
+      case binunicode8:      return read_string(input_.size(8));
+      case short_binbytes:   return pass_over(input_.size(1));
+      case binbytes:         return pass_over(input_.size(4));
       case binbytes8:
-      case bytearray8:       return pass_over(input_.number(8));
+      case bytearray8:       return pass_over(input_.size(8));
       case ext1:             return pass_over(1);
       case ext2:             return pass_over(2);
       case ext4:             return pass_over(4);
@@ -149,11 +150,11 @@ class Unpickler {
       case binpersid:        return make({.kind = PickleKind::reference, .arguments = this->pop()});
       case build:            set_state(this->pop()); break;
 
-      case binput:           remember(input_.number(1)); break;
-      case long_binput:      remember(input_.number(4)); break;
+      case binput:           remember(input_.size(1)); break;
+      case long_binput:      remember(input_.size(4)); break;
       case memoize:          remember(memo_.size()); break;
-      case binget:           return recall(input_.number(1));
-      case long_binget:      return recall(input_.number(4));
+      case binget:           return recall(input_.size(1));
+      case long_binget:      return recall(input_.size(4));
 
       case mark:             open_mark(); break;
       case Opcode::pop:      drop(1); break;
@@ -225,9 +226,13 @@ class Unpickler {
     return make({.kind = kind, .text = std::move(text)});
   }
 
+  [[nodiscard]] Range last(std::size_t bytes) const {
+    return {input_.position() - bytes, input_.position()};
+  }
+
   PickleValue pass_over(std::size_t bytes) {
     input_.skip(bytes);
-    return make(PickleKind::other);
+    return make({.kind = PickleKind::other, .bytes = last(bytes)});
   }
 
   PickleValue read_integer(std::size_t bytes) {
@@ -251,7 +256,7 @@ class Unpickler {
   PickleValue read_string(std::size_t bytes) {
     std::string text(input_.take(std::min(bytes, kMaxPickleText + 1)));
     input_.skip(bytes - text.size());
-    return make(PickleKind::string, std::move(text));
+    return make({.kind = PickleKind::string, .text = std::move(text), .bytes = last(bytes)});
   }
 
   PickleValue read_global() {

@@ -65,6 +65,7 @@ struct PickleObject {
   std::vector<PickleValue> contents{};  // the items or the entries
   PickleValue arguments{};
   PickleValue state{};
+  Range bytes{};  // where a string or bytes lie in the source, whole
 };
 
 struct Pickle {

@@ -45,6 +45,16 @@ void add_traced_constants(std::string_view line, std::string_view class_name, Me
   }
 }
 
+// The groups follow the last list in `torch._convolution(x, weight, bias, [1], ..., [0], 1, ...)`.
+void add_traced_groups(std::string_view line, Metadata& constants) {
+  constexpr std::string_view kListEnd = "], ";
+  const std::size_t list = line.rfind(kListEnd);
+  if (line.find("torch._convolution") != std::string_view::npos && list != std::string_view::npos) {
+    line.remove_prefix(list + kListEnd.size());
+    constants.emplace("groups", literal_as_json(line.substr(0, line.find_first_of(",)"))));
+  }
+}
+
 // The lines that matter are `class LSTM(Module):` and `  batch_first : Final[bool] = True`.
 void add_constants(std::string_view code, const std::string& module, ScriptConstants& constants) {
   constexpr std::string_view kClass = "class ";
@@ -69,6 +79,8 @@ void add_constants(std::string_view code, const std::string& module, ScriptConst
       }
     } else if (class_name.starts_with("__torch__.torch.nn.modules.rnn.")) {
       add_traced_constants(line, class_name, constants[class_name]);
+    } else if (class_name.starts_with("__torch__.torch.nn.modules.conv.")) {
+      add_traced_groups(line, constants[class_name]);
     }
   }
 }

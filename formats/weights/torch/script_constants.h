@@ -8,7 +8,7 @@
 #include <string>
 
 #include "formats/weights/metadata.h"
-#include "formats/weights/torch/zip.h"
+#include "formats/weights/zip/zip.h"
 
 namespace lanemath {
 

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "dispatch/runtime/error.h"
 #include "formats/weights/json.h"
+#include "formats/weights/little_endian.h"
+#include "formats/weights/numpy/array.h"
 #include "formats/weights/stored_types.h"
 
 namespace lanemath {
@@ -105,10 +109,10 @@ std::vector<int64_t> counts_in(PickleValue tuple, const StoredTensor& tensor, co
 }
 
 // Whether every element of a tensor that has some is among the first `available` of its storage.
-bool lies_within(const StoredTensor& tensor, std::size_t first, std::size_t available) {
-  std::size_t last = first;
+bool lies_within(const StoredTensor& tensor, uint64_t first, std::size_t available) {
+  uint64_t last = first;
   for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
-    std::size_t reach = 0;
+    uint64_t reach = 0;
     if (__builtin_mul_overflow(tensor.shape[axis] - 1, tensor.strides[axis], &reach) ||
         __builtin_add_overflow(last, reach, &last)) {
       return false;
@@ -117,7 +121,7 @@ bool lies_within(const StoredTensor& tensor, std::size_t first, std::size_t avai
   return last < available;
 }
 
-void place(StoredTensor& tensor, std::size_t element_size, std::size_t first, Range storage) {
+void place(StoredTensor& tensor, std::size_t element_size, uint64_t first, Range storage) {
   const std::size_t available = storage.size() / element_size;
   if (!lies_within(tensor, first, available)) {
     tensor.refuse("lies outside its storage of ", available, " elements: it has offset ", first,
@@ -128,7 +132,7 @@ void place(StoredTensor& tensor, std::size_t element_size, std::size_t first, Ra
                   ", which expand a storage of ", available, " elements past the limit of ",
                   kMaxExpandedElements);
   }
-  tensor.offset = storage.begin + first * element_size;
+  tensor.offset = storage.begin + as_size(first) * element_size;
 }
 
 void describe_view(StoredTensor& tensor, const Call& call, const Storages& storages) {
@@ -139,6 +143,7 @@ void describe_view(StoredTensor& tensor, const Call& call, const Storages& stora
   if (id.item(kTag).text() != "storage" || storage == storages.end()) {
     tensor.refuse("has no storage");
   }
+  tensor.source = storage->second.source;
   const bool has_own_type = call.function.ends_with("_v3");
   const TorchType type =
       torch_type(has_own_type ? call.arguments.item(kFirstExtra) : id.item(kStorageType));
@@ -150,13 +155,14 @@ void describe_view(StoredTensor& tensor, const Call& call, const Storages& stora
     tensor.refuse("has shape ", ShapeText{tensor.shape}, ", but ", tensor.strides.size(),
                   " strides");
   }
-  auto first = static_cast<std::size_t>(count_in(call.arguments.item(kOffset), tensor, "offset"));
+  auto first = static_cast<uint64_t>(count_in(call.arguments.item(kOffset), tensor, "offset"));
   if (id.item(kView).is(PickleKind::sequence)) {
-    first += static_cast<std::size_t>(count_in(id.item(kView).item(1), tensor, "offset"));
+    first += static_cast<uint64_t>(count_in(id.item(kView).item(1), tensor, "offset"));
   }
   // PyTorch can put off a negation, and then saves the elements as they were, with a flag.
+  // Devices keep notes of their own beside it.
   const PickleValue flags = call.arguments.item(kFirstExtra + (has_own_type ? 1 : 0));
-  if (!flags.entries().empty() && find_stored_type(tensor.dtype) != nullptr) {
+  if (flags.entry("neg") == PickleValue(true) && find_stored_type(tensor.dtype) != nullptr) {
     tensor.dtype = "NEGATED_" + tensor.dtype;
   }
   // Some quantized types have several elements in a byte.
@@ -178,8 +184,7 @@ Storages storages_of(const Pickle& pickle) {
   return storages;
 }
 
-std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name,
-                                      const Source& source, const Storages& storages) {
+std::optional<StoredTensor> PickledTensors::as_tensor(PickleValue value, std::string_view name) {
   constexpr std::string_view kRebuild = "torch._utils._rebuild_";
   if (!value.is(PickleKind::call)) {
     return std::nullopt;
@@ -190,10 +195,12 @@ std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name,
   }
   StoredTensor tensor;
   tensor.name = name;
-  tensor.source = source;
+  tensor.source = source_;
   const std::string_view kind = call.function.substr(kRebuild.size());
   if (kind == "tensor" || kind == "tensor_v2" || kind == "tensor_v3" || kind == "qtensor") {
-    describe_view(tensor, call, storages);
+    describe_view(tensor, call, storages_);
+  } else if (kind == "device_tensor_from_numpy" || kind == "xla_tensor") {
+    describe_array(tensor, call.arguments.item(0));
   } else {
     tensor.dtype = kind.starts_with("sparse") ? "SPARSE"
                    : kind.starts_with("meta") ? "META"
@@ -201,6 +208,66 @@ std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name,
     tensor.set_shape({});
   }
   return tensor;
+}
+
+// PyTorch used to save a tensor of XLA as a NumPy array, whose elements are in the pickle itself.
+void PickledTensors::describe_array(StoredTensor& tensor, PickleValue array) {
+  const auto part = [&](PickleValue call) -> const PickleObject& {
+    if (!call.is(PickleKind::call)) {
+      tensor.refuse("has no NumPy array");
+    }
+    return *call.object();
+  };
+  // Protocol 5 has (elements, type, shape, order), and the others a state of (version, shape, type,
+  // column-major, elements).
+  const bool is_buffer = array.name().ends_with("._frombuffer");
+  const PickleValue parts = is_buffer ? part(array).arguments : part(array).state;
+  tensor.set_shape(counts_in(parts.item(is_buffer ? 2 : 1), tensor, "shape"));
+  const PickleObject& type = part(parts.item(is_buffer ? 1 : 2));
+  const std::string_view code = type.arguments.item(0).text();
+  const std::string type_text = std::string(type.state.item(1).text()).append(code);
+  const bool is_column_major = parts.item(3) == PickleValue(true) || parts.item(3).text() == "F";
+
+  // Before protocol 3, bytes are a call that encodes a text.
+  const PickleValue elements = parts.item(is_buffer ? 0 : 4);
+  const bool is_text = elements.name() == "_codecs.encode";
+  const PickleObject* stored = (is_text ? part(elements).arguments.item(0) : elements).object();
+  if (stored == nullptr || parts.item(3).text() == "K") {
+    tensor.refuse("has a NumPy array whose elements cannot be found");
+  }
+  NumpyArray found{type_text, is_column_major, source_, stored->bytes};
+  if (is_text) {
+    // A text that has another size is refused when it is read.
+    std::size_t element_size = 0;
+    std::from_chars(code.data() + std::min<std::size_t>(code.size(), 1), code.data() + code.size(),
+                    element_size);
+    const uint64_t size = uint64_t{tensor.count} * std::min(element_size, sizeof(long double));
+    found.source = from_latin1(*stored, std::min(as_size(size), stored->bytes.size()));
+    found.elements = {0, found.source->size()};
+  }
+  place_array(tensor, found, arrays_);
+}
+
+// Each character of the text, which is in UTF-8, stands for one byte.
+Source PickledTensors::from_latin1(const PickleObject& text, std::size_t size) {
+  Source& decoded = decoded_[&text];
+  if (decoded == nullptr) {
+    decoded = texts_.source(size, size, [source = source_, range = text.bytes, size] {
+      std::string bytes = source->read_text(range.begin, range.size());
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < bytes.size(); ++i) {
+        const auto first = static_cast<uint8_t>(bytes[i]);
+        bytes[count++] = static_cast<char>(first < 0x80 ? first : first << 6 | (bytes[++i] & 0x3F));
+      }
+      if (count != size) {
+        fail(Failure::bad_file, source->name(), " is damaged: an array has ", count,
+             " bytes, and its shape takes ", size);
+      }
+      bytes.resize(count);
+      return bytes;
+    });
+  }
+  return decoded;
 }
 
 }  // namespace lanemath

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "dispatch/runtime/sizes.h"
 #include "formats/weights/stored_tensor.h"
@@ -17,7 +18,8 @@ namespace lanemath {
 
 struct Storage {
   std::size_t element_size;  // 0 for a type that is unknown
-  Range bytes{};             // in the file
+  Source source{};
+  Range bytes{};
 };
 
 // By their keys.
@@ -26,9 +28,26 @@ using Storages = std::map<std::string, Storage, std::less<>>;
 // Every storage that the pickle refers to, yet to be located.
 Storages storages_of(const Pickle& pickle);
 
-// Nothing if the value is no tensor. One that is not a plain array, such as a sparse one, gets a
-// type that cannot be read, so that only a model that needs it is refused.
-std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name,
-                                      const Source& source, const Storages& storages);
+// It refers to the storages, which must outlive it.
+class PickledTensors {
+ public:
+  // `source` is the pickle's.
+  PickledTensors(Source source, const Storages& storages)
+      : source_(std::move(source)), storages_(storages) {}
+
+  // Nothing if the value is no tensor. One that is not a plain array, such as a sparse one, gets a
+  // type that cannot be read, so that only a model that needs it is refused.
+  std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name);
+
+ private:
+  void describe_array(StoredTensor& tensor, PickleValue array);
+  Source from_latin1(const PickleObject& text, std::size_t size);
+
+  Source source_;
+  const Storages& storages_;
+  LazyDecoder texts_;
+  LazyDecoder arrays_;
+  std::map<const PickleObject*, Source> decoded_;  // so that a shared text counts once
+};
 
 }  // namespace lanemath

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "dispatch/runtime/error.h"
 #include "formats/weights/little_endian.h"
-#include "formats/weights/other_formats.h"
 #include "formats/weights/quoted.h"
 #include "formats/weights/torch/names.h"
 
@@ -16,20 +16,24 @@ namespace {
 constexpr std::string_view kPickleName = "data.pkl";
 
 // With its slash.
-std::string top_folder(const ZipArchive& archive, const ByteSource& source) {
+std::optional<std::string> top_folder(const ZipArchive& archive) {
   for (const auto& [name, entry] : archive.entries()) {
     const std::size_t size = name.find('/') + 1;
     if (std::string_view(name).substr(size) == kPickleName) {
       return name.substr(0, size);
     }
   }
-  for (const auto& [name, entry] : archive.entries()) {
-    if (const char* other = describe_other_archive(name)) {
-      fail(Failure::bad_file, source.name(), " is ", other);
-    }
+  return std::nullopt;
+}
+
+// Views may visit the storages in any order, and would then inflate each again and again.
+Source open_uncompressed(const ZipArchive& archive, const std::string& name) {
+  if (archive.at(name).is_compressed) {
+    fail(Failure::bad_file, "the entry ", Quoted{name}, " of ", archive.source()->name(),
+         " is compressed, so another program has repacked the file. Use the original, or save it "
+         "again with torch.save");
   }
-  fail(Failure::bad_file, source.name(),
-       " is a zip archive that torch.save did not write. Unpack it, and open the checkpoint in it");
+  return archive.open(name);
 }
 
 void require_little_endian(const ZipArchive& archive, const std::string& name,
@@ -42,8 +46,9 @@ void require_little_endian(const ZipArchive& archive, const std::string& name,
 }
 
 // They follow one another from `offset`, in the order of `keys`.
-void locate_in_stream(Storages& storages, PickleValue keys, const ByteSource& source,
+void locate_in_stream(Storages& storages, PickleValue keys, const Source& file,
                       std::size_t offset) {
+  const ByteSource& source = *file;
   const auto require_listed = [&](bool listed) {
     if (!listed) {
       fail(Failure::bad_file, source.name(),
@@ -53,16 +58,17 @@ void locate_in_stream(Storages& storages, PickleValue keys, const ByteSource& so
   require_listed(keys.items().size() == storages.size());
   for (const PickleValue key : keys.items()) {
     const auto found = storages.find(key.text());
-    require_listed(found != storages.end() && found->second.bytes.end == 0);
+    require_listed(found != storages.end() && found->second.source == nullptr);
     Storage& storage = found->second;
     if (storage.element_size == 0) {
       fail(Failure::unsupported, "storage ", Quoted{key.text()}, " of ", source.name(),
            " has an unknown type");
     }
-    const std::size_t count = little_endian(source.read_text(offset, sizeof(uint64_t)));
-    const std::size_t size = std::min(count, kMaxBytes) * storage.element_size;
+    const uint64_t count = little_endian(source.read_text(offset, sizeof(uint64_t)));
+    const std::size_t size = as_size(std::min<uint64_t>(count, kMaxBytes) * storage.element_size);
     offset += sizeof(uint64_t);
     source.require_range(offset, size);
+    storage.source = file;
     storage.bytes = {offset, offset + size};
     offset += size;
   }
@@ -70,20 +76,22 @@ void locate_in_stream(Storages& storages, PickleValue keys, const ByteSource& so
 
 }  // namespace
 
-bool is_torch_archive(std::string_view start) { return start.starts_with("PK\3\4"); }
+bool is_torch_archive(const ZipArchive& archive) { return top_folder(archive).has_value(); }
 
-Contents read_torch_archive(const Source& source) {
-  const ZipArchive archive(*source);
-  const std::string folder = top_folder(archive, *source);
+Contents read_torch_archive(const ZipArchive& archive) {
+  const Source& source = archive.source();
+  const std::string folder = top_folder(archive).value_or("");
   require_little_endian(archive, folder + "byteorder", *source);
 
-  const Pickle pickle = read_pickle(*source, archive.locate(folder + std::string(kPickleName)));
+  const Source pickled = open_uncompressed(archive, folder + std::string(kPickleName));
+  const Pickle pickle = read_pickle(*pickled, {0, pickled->size()});
   Storages storages = storages_of(pickle);
   const std::string data_folder = folder + "data/";
   for (auto& [key, storage] : storages) {
-    storage.bytes = archive.locate(data_folder + key);
+    storage.source = open_uncompressed(archive, data_folder + key);
+    storage.bytes = {0, storage.source->size()};
   }
-  Contents contents = name_contents(pickle.root, source, storages,
+  Contents contents = name_contents(pickle.root, pickled, storages,
                                     read_script_constants(archive, folder + "code/"));
   if (archive.entries().contains(folder + "constants.pkl")) {
     contents.format = "TorchScript";
@@ -117,7 +125,7 @@ Contents read_torch_stream(const Source& source) {
   const Pickle pickle = next_pickle();
   const Pickle keys = next_pickle();
   Storages storages = storages_of(pickle);
-  locate_in_stream(storages, keys.root, *source, offset);
+  locate_in_stream(storages, keys.root, source, offset);
   return name_contents(pickle.root, source, storages, {});
 }
 

@@ -5,12 +5,13 @@
 
 #include "formats/weights/byte_source.h"
 #include "formats/weights/weight_set.h"
+#include "formats/weights/zip/zip.h"
 
 namespace lanemath {
 
 // Since PyTorch 1.6: a zip archive whose one folder has data.pkl, and data/<key> for each storage.
-bool is_torch_archive(std::string_view start);
-Contents read_torch_archive(const Source& source);
+bool is_torch_archive(const ZipArchive& archive);
+Contents read_torch_archive(const ZipArchive& archive);
 
 // Before 1.6: five pickles in a row, and then the storages, each after its count of elements.
 bool is_torch_stream(std::string_view start);

@@ -285,6 +285,7 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_bytes(void* bytes, long size, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_tensors(lanemath_named_tensor* tensors, long count, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_with_metadata(lanemath_weights* weights, byte* json, lanemath_weights** result);
+    [DllImport(Library.Name)] public static extern int lanemath_weights_select(lanemath_weights* weights, byte* prefix, lanemath_weights** result);
     [DllImport(Library.Name)] public static extern void lanemath_weights_destroy(lanemath_weights* weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_count(lanemath_weights* weights, long* count);
     [DllImport(Library.Name)] public static extern int lanemath_weights_at(lanemath_weights* weights, long index, lanemath_tensor_info* info);
@@ -304,6 +305,7 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_sru_run(lanemath_sru* model, lanemath_sru_io* io);
     [DllImport(Library.Name)] public static extern int lanemath_weights_model_count(lanemath_weights* weights, long* count);
     [DllImport(Library.Name)] public static extern int lanemath_weights_model_at(lanemath_weights* weights, long index, lanemath_model_info* info);
+    [DllImport(Library.Name)] public static extern int lanemath_model_key(byte* name, long* prefix_size, int* cell);
     [DllImport(Library.Name)] public static extern int lanemath_linear_load(lanemath_weights* weights, byte* prefix, lanemath_linear_options* options, lanemath_linear** layer);
     [DllImport(Library.Name)] public static extern int lanemath_rnn_get_weights(lanemath_rnn* model, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_sru_get_weights(lanemath_sru* model, lanemath_weights** weights);

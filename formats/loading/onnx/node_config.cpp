@@ -1,4 +1,4 @@
-#include "formats/loading/rnn/node_config.h"
+#include "formats/loading/onnx/node_config.h"
 
 #include <algorithm>
 #include <array>
@@ -14,8 +14,6 @@
 namespace lanemath {
 namespace {
 
-using onnx::RecurrentNode;
-
 constexpr int64_t kOldestOpset = 7;
 
 // The activations that are supported take no alpha or beta, so those two have no effect.
@@ -25,17 +23,18 @@ constexpr auto kKnownAttributes = std::to_array<std::string_view>(
 
 template <class... Parts>
 [[noreturn]] void refuse_node(Failure failure, const RecurrentNode& node, const Parts&... parts) {
-  fail(failure, "the ", node.op_type, " node ", Quoted{node.name}, " ", parts...);
+  fail(failure, "the ", node.op_type(), " node ", Quoted{node.name}, " ", parts...,
+       failure == Failure::unsupported ? onnx::kRunItWhole : "");
 }
 
 // A writer may leave out a value of 0, and keep the attribute.
 std::optional<int64_t> integer_attribute(const RecurrentNode& node, const char* name) {
-  const auto found = node.attributes.find(name);
-  if (found == node.attributes.end()) {
+  const onnx::Attribute* found = node.step.attribute(name);
+  if (found == nullptr) {
     return std::nullopt;
   }
-  const std::vector<int64_t>& integers = found->second.integers;
-  if (integers.size() > 1 || !found->second.texts.empty() || !found->second.floats.empty()) {
+  const std::vector<int64_t>& integers = found->integers;
+  if (integers.size() > 1 || !found->texts.empty() || !found->floats.empty()) {
     refuse_node(Failure::bad_file, node, "has a ", name, " that is not one whole number");
   }
   return integers.empty() ? 0 : integers.front();
@@ -50,28 +49,48 @@ bool flag_attribute(const RecurrentNode& node, const char* name) {
 }
 
 std::vector<std::string> texts_of(const RecurrentNode& node, const char* name) {
-  const auto found = node.attributes.find(name);
-  return found == node.attributes.end() ? std::vector<std::string>{} : found->second.texts;
+  const onnx::Attribute* found = node.step.attribute(name);
+  return found == nullptr ? std::vector<std::string>{} : found->texts;
 }
 
 void refuse_unsupported(const RecurrentNode& node) {
-  if (node.op_type == "DynamicQuantizeLSTM") {
-    refuse_node(
-        Failure::unsupported, node,
-        "is quantised, which is not supported; load the float model with the precision int8");
+  if (node.op_type() == "DynamicQuantizeLSTM") {
+    refuse_node(Failure::unsupported, node,
+                "is quantised. A float model loads with the precision int8");
   }
   if (node.opset < kOldestOpset) {
     refuse_node(Failure::unsupported, node, "is of opset ", node.opset, "; expected ", kOldestOpset,
                 " or later");
   }
-  for (const auto& [name, attribute] : node.attributes) {
-    if (std::ranges::count(kKnownAttributes, name) == 0) {
+  for (const onnx::Attribute& attribute : node.step.node.attributes) {
+    const std::string& name = attribute.name;
+    if (std::ranges::count(kKnownAttributes, name) == 0 || !attribute.reference.empty()) {
       refuse_node(Failure::unsupported, node, "has the attribute ", Quoted{name},
                   ", which is not supported");
     }
   }
   if (flag_attribute(node, "input_forget")) {
     refuse_node(Failure::unsupported, node, "has input_forget=1, which is not supported");
+  }
+}
+
+// The caller gives a model its states and lengths, so the graph must not have its own.
+void refuse_own_state(const RecurrentNode& node) {
+  using Origin = onnx::Value::Origin;
+  for (const auto& [port, name] : {std::pair(NodePort::sequence_lens, "sequence_lens"),
+                                   {NodePort::initial_h, "initial_h"},
+                                   {NodePort::initial_c, "initial_c"}}) {
+    const onnx::Value* value = node.input(port);
+    // What leaving it out means: full lengths, and zeros for a state.
+    const Origin as_default = port == NodePort::sequence_lens ? Origin::extents : Origin::zeros;
+    if (value != nullptr && value->origin != Origin::given && value->origin != as_default) {
+      refuse_node(Failure::unsupported, node, "takes its ", name, " from ",
+                  Quoted{node.step.input_name(static_cast<std::size_t>(port))},
+                  value->is_constant
+                      ? ", which is constant or learned"
+                      : ", which other nodes compute, as an encoder does for its decoder",
+                  ", and a layer by itself would run without it");
+    }
   }
 }
 
@@ -119,7 +138,7 @@ void read_activations(const RecurrentNode& node, RnnConfig& config) {
 }
 
 std::size_t last_extent(const RecurrentNode& node, NodePort port) {
-  const StoredTensor& tensor = stored_input(node, port);
+  const StoredTensor tensor = stored_input(node, port);
   if (tensor.shape.size() != 3 || tensor.count == 0) {
     refuse_node(Failure::invalid_argument, node, "has the weights ", Quoted{tensor.name},
                 " of shape ", ShapeText{tensor.shape},
@@ -130,24 +149,26 @@ std::size_t last_extent(const RecurrentNode& node, NodePort port) {
 
 }  // namespace
 
-const StoredTensor& stored_input(const RecurrentNode& node, NodePort port) {
-  const onnx::NodeInput& input = input_at(node, port);
-  if (input.name.empty()) {
+StoredTensor stored_input(const RecurrentNode& node, NodePort port) {
+  const onnx::Value* input = node.input(port);
+  if (input == nullptr) {
     refuse_node(Failure::bad_file, node, "lacks its input ", static_cast<std::size_t>(port));
   }
-  if (input.stored == nullptr) {
-    refuse_node(Failure::unsupported, node, "takes its weights ", Quoted{input.name},
-                " from other nodes or from an input, and Lanemath runs no graphs. Save the model's "
-                "state_dict with torch.save instead, or export it with its constants folded");
+  const std::string_view name = node.step.input_name(static_cast<std::size_t>(port));
+  if (input->stored == nullptr) {
+    refuse_node(Failure::unsupported, node, "takes its weights ", Quoted{name},
+                " from other nodes or from an input");
   }
-  return *input.stored;
+  StoredTensor tensor = *input->stored;
+  tensor.name = name;
+  return tensor;
 }
 
 ModelCell cell_of_node(const RecurrentNode& node) {
-  if (node.op_type == "RNN") {
+  if (node.op_type() == "RNN") {
     return ModelCell::rnn;
   }
-  return node.op_type == "GRU" ? ModelCell::gru : ModelCell::lstm;
+  return node.op_type() == "GRU" ? ModelCell::gru : ModelCell::lstm;
 }
 
 RnnConfig configure_node(const RecurrentNode& node) {
@@ -161,9 +182,8 @@ RnnConfig configure_node(const RecurrentNode& node) {
   read_direction_attribute(node, config);
   read_activations(node, config);
 
-  config.bias = !input_at(node, NodePort::b).name.empty();
-  config.peepholes =
-      config.cell == RnnCell::lstm && !input_at(node, NodePort::peepholes).name.empty();
+  config.bias = node.input(NodePort::b) != nullptr;
+  config.peepholes = config.cell == RnnCell::lstm && node.input(NodePort::peepholes) != nullptr;
   config.input_size = last_extent(node, NodePort::w);
   config.hidden_size = last_extent(node, NodePort::r);
   const std::optional<int64_t> stated = integer_attribute(node, "hidden_size");
@@ -171,6 +191,7 @@ RnnConfig configure_node(const RecurrentNode& node) {
     refuse_node(Failure::invalid_argument, node, "has hidden_size=", *stated,
                 ", but its weights show ", config.hidden_size);
   }
+  refuse_own_state(node);
   return config;
 }
 

@@ -1,4 +1,4 @@
-#include "formats/weights/torch/inflate.h"
+#include "formats/weights/zip/inflate.h"
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "formats/weights/little_endian.h"
 
 namespace lanemath {
 namespace {
@@ -15,19 +17,42 @@ constexpr std::size_t kEndOfBlock = 256;
 
 using CodeLengths = std::vector<uint8_t>;
 
+// Codes of up to this many bits, which are nearly all that occur, take one look-up.
+constexpr std::size_t kQuickBits = 10;
+
 // A canonical Huffman code: the codes of one length are consecutive, in the order of their symbols.
 struct HuffmanCode {
+  struct Quick {
+    uint16_t symbol;
+    uint16_t length;  // 0 for the start of a longer code
+  };
+
   std::array<std::size_t, kLongestCode + 1> count_of_length{};
-  std::vector<std::size_t> symbols;  // in the order of their codes
+  std::vector<uint16_t> symbols;               // in the order of their codes
+  std::array<Quick, 1 << kQuickBits> quick{};  // by the next bits of the stream
 
   explicit HuffmanCode(std::span<const uint8_t> lengths) {
-    for (std::size_t length = 1; length <= kLongestCode; ++length) {
+    std::size_t code = 0;
+    for (uint16_t length = 1; length <= kLongestCode; ++length, code *= 2) {
       for (std::size_t symbol = 0; symbol < lengths.size(); ++symbol) {
         if (lengths[symbol] == length) {
-          symbols.push_back(symbol);
+          symbols.push_back(static_cast<uint16_t>(symbol));
           ++count_of_length[length];
+          add_quick(code++, {symbols.back(), length});
         }
       }
+    }
+  }
+
+  // The stream has a code's highest bit first.
+  void add_quick(std::size_t code, Quick entry) {
+    std::size_t next = 0;
+    for (std::size_t bit = 0; bit < entry.length; ++bit) {
+      next = 2 * next + (code >> bit) % 2;
+    }
+    for (; entry.length <= kQuickBits && next < quick.size();
+         next += std::size_t{1} << entry.length) {
+      quick[next] = entry;
     }
   }
 };
@@ -36,23 +61,23 @@ class Inflater {
  public:
   struct Invalid {};
 
-  Inflater(std::string_view stream, std::size_t size) : stream_(stream), size_(size) {}
+  Inflater(std::string_view stream, std::size_t size) : stream_(stream), text_(size, 0) {}
 
   std::string run() {
     enum : uint8_t { kStored, kFixedCodes, kOwnCodes };
-    for (bool is_last = false; !is_last;) {
+    for (bool is_last = false; !is_last && !is_full();) {
       is_last = bits(1) != 0;
       const std::size_t type = bits(2);
       expect(type <= kOwnCodes);
       if (type == kStored) {
         copy_block();
       } else if (type == kFixedCodes) {
-        decode_block(fixed_literals_, fixed_distances_);
+        decode_block_with_fixed_codes();
       } else {
         decode_block_with_own_codes();
       }
     }
-    expect(text_.size() == size_);
+    expect(is_full());
     return std::move(text_);
   }
 
@@ -70,17 +95,32 @@ class Inflater {
     return lengths;
   }
 
-  std::size_t bits(std::size_t count) {
-    expect(position_ + count <= 8 * stream_.size());
-    std::size_t value = 0;
-    for (std::size_t bit = 0; bit < count; ++bit, ++position_) {
-      const std::size_t byte = static_cast<uint8_t>(stream_[position_ / 8]);
-      value |= (byte >> position_ % 8 & 1) << bit;
+  [[nodiscard]] bool is_full() const { return written_ == text_.size(); }
+
+  // Past the end of the stream they are zeros.
+  std::size_t peek(std::size_t count) {
+    if (buffered_ < count) {
+      const std::string_view next = stream_.substr(0, sizeof(uint32_t));
+      buffer_ |= little_endian(next) << buffered_;
+      buffered_ += 8 * next.size();
+      stream_.remove_prefix(next.size());
     }
+    return static_cast<std::size_t>(buffer_) % (std::size_t{1} << count);
+  }
+
+  std::size_t bits(std::size_t count) {
+    const std::size_t value = peek(count);
+    expect(count <= buffered_);
+    buffer_ >>= count;
+    buffered_ -= count;
     return value;
   }
 
   std::size_t symbol(const HuffmanCode& code) {
+    if (const HuffmanCode::Quick quick = code.quick[peek(kQuickBits)]; quick.length != 0) {
+      bits(quick.length);
+      return quick.symbol;
+    }
     std::size_t shorter = 0;  // how many symbols have shorter codes
     std::size_t rank = 0;     // among the codes of this length and the starts of longer ones
     for (const std::size_t count : std::span(code.count_of_length).subspan(1)) {
@@ -104,23 +144,24 @@ class Inflater {
     return ((group + index % group) << extra_bits) + bits(extra_bits);
   }
 
-  void put(std::size_t byte) {
-    expect(text_.size() < size_);
-    text_ += static_cast<char>(byte);
-  }
+  void put(std::size_t byte) { text_[written_++] = static_cast<char>(byte); }
 
   void copy_block() {
-    bits((8 - position_ % 8) % 8);
+    bits(buffered_ % 8);
     const std::size_t count = bits(16);
     expect(count + bits(16) == UINT16_MAX);
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count && !is_full(); ++i) {
       put(bits(8));
     }
   }
 
   void decode_block(const HuffmanCode& literals, const HuffmanCode& distances) {
     constexpr std::size_t kLongestMatch = 285;  // its symbol, which breaks the pattern
-    for (std::size_t next = symbol(literals); next != kEndOfBlock; next = symbol(literals)) {
+    while (!is_full()) {
+      const std::size_t next = symbol(literals);
+      if (next == kEndOfBlock) {
+        return;
+      }
       if (next < kEndOfBlock) {
         put(next);
         continue;
@@ -129,11 +170,18 @@ class Inflater {
       const std::size_t length =
           next == kLongestMatch ? 258 : 3 + magnitude(next - kEndOfBlock - 1, 4);
       const std::size_t distance = 1 + magnitude(symbol(distances), 2);
-      expect(distance <= text_.size());
-      for (std::size_t i = 0; i < length; ++i) {
-        put(static_cast<uint8_t>(text_[text_.size() - distance]));
+      expect(distance <= written_);
+      for (std::size_t i = 0; i < length && !is_full(); ++i) {
+        put(static_cast<uint8_t>(text_[written_ - distance]));
       }
     }
+  }
+
+  void decode_block_with_fixed_codes() {
+    if (!fixed_codes_) {
+      fixed_codes_.emplace(HuffmanCode(fixed_literal_lengths()), HuffmanCode(CodeLengths(30, 5)));
+    }
+    decode_block(fixed_codes_->first, fixed_codes_->second);
   }
 
   // The lengths of the block's codes come first, in a code of their own that has repeats.
@@ -164,12 +212,12 @@ class Inflater {
                  HuffmanCode(std::span(lengths).subspan(literals)));
   }
 
-  const HuffmanCode fixed_literals_{fixed_literal_lengths()};
-  const HuffmanCode fixed_distances_{CodeLengths(30, 5)};
-  std::string_view stream_;
-  std::size_t size_;
-  std::size_t position_ = 0;  // in bits
+  std::string_view stream_;  // what is not buffered yet
+  uint64_t buffer_ = 0;
+  std::size_t buffered_ = 0;  // bits
   std::string text_;
+  std::size_t written_ = 0;
+  std::optional<std::pair<HuffmanCode, HuffmanCode>> fixed_codes_;  // made when first needed
 };
 
 }  // namespace
