@@ -63,20 +63,24 @@ std::string start_of(const ByteSource& source) {
   return source.read_text(0, std::min(source.size(), kEnoughToRecognise));
 }
 
-Contents read_one_file(const Source& source) {
-  const std::string start = start_of(*source);
+// `expected` ends the message about a file of no known kind.
+const Format& format_of(const ByteSource& source, const char* expected) {
+  const std::string start = start_of(source);
   for (const Format& format : kFormats) {
     if (format.recognises(start)) {
-      Contents contents = format.read(source);
-      contents.format = contents.format == nullptr ? format.name : contents.format;
-      return contents;
+      return format;
     }
   }
   const char* other = describe_other_format(start);
-  fail(Failure::bad_file, source->name(), " is ",
-       other != nullptr
-           ? other
-           : "not a safetensors, torch.save, .npz or ONNX file, or a JSON index of shards");
+  fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : expected);
+}
+
+Contents read_one_file(const Source& source) {
+  const Format& format = format_of(
+      *source, "not a safetensors, torch.save, .npz or ONNX file, or a JSON index of shards");
+  Contents contents = format.read(source);
+  contents.format = contents.format == nullptr ? format.name : contents.format;
+  return contents;
 }
 
 // A shard's own tensors can be read without the other shards, though its models cannot be trusted.
@@ -127,16 +131,10 @@ void require_few_repeats(const WeightSet& weights, const ByteSource& checkpoint)
 }  // namespace
 
 void require_onnx(const ByteSource& source) {
-  const std::string start = start_of(source);
-  const auto* format =
-      std::ranges::find_if(kFormats, [&](const Format& known) { return known.recognises(start); });
-  if (format == kFormats.end()) {
-    const char* other = describe_other_format(start);
-    fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : "not an ONNX file");
-  }
-  if (format->read != read_onnx) {
+  const Format& format = format_of(source, "not an ONNX file");
+  if (format.read != read_onnx) {
     fail(Failure::bad_file, source.name(), " is a ",
-         format->read == read_zip ? "torch.save, .npz or other zip" : format->name,
+         format.read == read_zip ? "torch.save, .npz or other zip" : format.name,
          " file, which may have weights but no ONNX graph. Export the model to ONNX, or load its "
          "layers "
          "one by one");

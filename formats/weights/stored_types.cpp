@@ -1,6 +1,5 @@
 #include "formats/weights/stored_types.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -89,9 +88,12 @@ std::span<const StoredType> stored_types() {
 }
 
 const StoredType* find_stored_type(std::string_view name) {
-  const auto* type = std::find_if(kTypes.begin(), kTypes.end(),
-                                  [&](const StoredType& known) { return known.name == name; });
-  return type == kTypes.end() ? nullptr : type;
+  for (const StoredType& type : kTypes) {
+    if (type.name == name) {
+      return &type;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace lanemath

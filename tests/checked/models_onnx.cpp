@@ -354,7 +354,9 @@ TEST_CASE("an ONNX file with too many parts is refused", "[onnx][long]") {
   check_refusal(try_load(weights_of(model(repeated(node("GRU", {}, {}), 20'001)))),
                 "recurrent nodes than the limit", LANEMATH_BAD_FILE);
   check_bad_file(model(repeated(bytes(1, ""), 1'000'001)), "more nodes than the limit");
-  check_bad_file(model(node("Concat", {}, {}, repeated(bytes(5, ""), 3'000'000))), "512 MiB");
+  check_bad_file(model(node("Op", {}, {}, repeated(bytes(5, ""), 1001))), "attributes in one node");
+  check_bad_file(model(repeated(node("Op", {}, {}, repeated(bytes(5, ""), 1000)), 3000)),
+                 "512 MiB");
 }
 
 TEST_CASE("a node's states and lengths are the caller's, or the node is refused", "[onnx]") {
@@ -368,7 +370,11 @@ TEST_CASE("a node's states and lengths are the caller's, or the node is refused"
       node("Expand", {"zeros", "shape"}, {"expanded zeros"}) +
       node("Expand", {"learned", "shape"}, {"expanded"}) +
       node("Slice", {"input", "learned"}, {"sliced"}) +
-      node("Concat", {"input", "learned"}, {"mixed"}) + node("Tanh", {"input"}, {"computed"});
+      node("Concat", {"input", "learned"}, {"mixed"}) + node("Tanh", {"input"}, {"computed"}) +
+      initializer(tensor("0", std::vector<int64_t>{0})) +
+      initializer(tensor("1", std::vector<int64_t>{1})) +
+      node("ScatterND", {"input", "0", "computed"}, {"rows"}) +
+      node("Gather", {"rows", "0"}, {"written row"}) + node("Gather", {"rows", "1"}, {"other row"});
   const auto with = [&](std::size_t port, const std::string& name) {
     Names inputs = {"X0", "W0", "R0", "B0", "", "", ""};
     inputs[port] = name;
@@ -376,12 +382,12 @@ TEST_CASE("a node's states and lengths are the caller's, or the node is refused"
   };
   for (const auto& [port, name] :
        {std::pair(4, "sequence_lens"), {5, "initial_h"}, {6, "initial_c"}}) {
-    for (const char* given : {"input", "sliced", port == 4 ? "shape" : "zeros",
+    for (const char* given : {"input", "sliced", "other row", port == 4 ? "shape" : "zeros",
                               port == 4 ? "" : "filled", port == 4 ? "" : "expanded zeros"}) {
       CHECK(with(port, given) == LANEMATH_OK);
     }
-    for (const std::string own :
-         {"learned", "ones", "expanded", "mixed", "computed", port == 4 ? "zeros" : "shape"}) {
+    for (const std::string own : {"learned", "ones", "expanded", "mixed", "computed", "written row",
+                                  port == 4 ? "zeros" : "shape"}) {
       check_refusal(with(port, own), name + (" from '" + own + "'"), LANEMATH_UNSUPPORTED);
     }
   }

@@ -90,7 +90,9 @@ int main() {
         {recorded_checkpoint("archive.pt"), recorded_checkpoint("script.pt"),
          recorded_checkpoint("trace.pt"),
          zip_of({{"m/data.pkl", unusual_pickle()}, {"m/data/0", repeated("<", 24)}},
-                {.is_zip64 = true})});
+                {.is_zip64 = true}),
+         zip_of({{"weight.npy", npy_of("'>f2'", "(2, 1)", "<<<<", "True")},
+                 {"io.config.npy", npy_of("'|S2'", "()", "{}")}})});
   write("seeds/pickle", {pickle_in(recorded_checkpoint("module.pt")), unusual_pickle(),
                          recorded_checkpoint("stream.pt")});
   write("seeds/onnx",

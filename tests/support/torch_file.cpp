@@ -82,6 +82,13 @@ std::string zip_of(const std::map<std::string, std::string>& entries, ZipForm fo
          narrow(directory.size()) + narrow(start) + zeros(2);
 }
 
+std::string npy_of(const std::string& type, const std::string& shape, const std::string& elements,
+                   const std::string& is_column_major) {
+  const std::string header = "{'descr': " + type + ", 'fortran_order': " + is_column_major +
+                             ", 'shape': " + shape + ", }\n";
+  return "\x93NUMPY" + bytes_of(1, 2) + bytes_of(header.size(), 2) + header + elements;
+}
+
 std::string torch_archive(const std::string& value, const std::vector<float>& storage) {
   const std::string bytes(reinterpret_cast<const char*>(storage.data()),
                           storage.size() * sizeof(float));

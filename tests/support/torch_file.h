@@ -33,6 +33,10 @@ struct ZipForm {
 
 std::string zip_of(const std::map<std::string, std::string>& entries, ZipForm form = {});
 
+// An entry of an .npz file. The parts of its header are Python's literals.
+std::string npy_of(const std::string& type, const std::string& shape, const std::string& elements,
+                   const std::string& is_column_major = "False");
+
 // Of the pickled value, with these floats as the storage "0".
 std::string torch_archive(const std::string& value,
                           const std::vector<float>& storage = {1, 2, 3, 4, 5, 6});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -67,7 +68,31 @@ Origin origin_of_all(std::span<const Value* const> values) {
   return origin;
 }
 
+// A streaming model may keep its states in the rows of one input, and write each back as it goes.
+// This is what a Gather reads, from before the writes to other rows.
+const Value* before_other_rows_changed(const Step& gather) {
+  constexpr int kMostWrites = 256;  // or each row could take a walk through the whole graph
+  const std::vector<int64_t> row = gather.integers_in(1);
+  if (row.size() != 1 || row.front() < 0 ||
+      std::ranges::any_of(gather.integers("axis"), std::identity())) {
+    return gather.input(0);
+  }
+  const Step* reader = &gather;
+  for (int count = 0; count < kMostWrites; ++count) {
+    const Step* write = reader->before("ScatterND");
+    const std::vector<int64_t> written = write == nullptr ? row : write->integers_in(1);
+    if (written.size() != 1 || written.front() < 0 || written == row) {
+      break;
+    }
+    reader = write;
+  }
+  return reader->input(0);
+}
+
 Origin origin_of_outputs(const Step& step) {
+  if (step.is("Gather")) {
+    return origin_of(before_other_rows_changed(step));
+  }
   if (is_one_of(step, kKeepAxes) || is_one_of(step, kChangeAxes)) {
     return origin_of(step.input(0));
   }
@@ -107,7 +132,8 @@ const Attribute* Step::attribute(std::string_view name) const {
 
 std::vector<int64_t> Step::integers(std::string_view name) const {
   const Attribute* found = attribute(name);
-  return found == nullptr ? std::vector<int64_t>{} : found->integers;
+  const bool is_short = found != nullptr && found->integers.size() <= kMaxStoredRank;
+  return is_short ? found->integers : std::vector<int64_t>{};
 }
 
 std::vector<int64_t> Step::integers_in(std::size_t index) const {

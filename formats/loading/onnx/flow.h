@@ -57,13 +57,14 @@ struct Step {
     return index < inputs.size() ? std::string_view(node.inputs[index]) : "";
   }
   [[nodiscard]] const Attribute* attribute(std::string_view name) const;
-  [[nodiscard]] std::vector<int64_t> integers(std::string_view attribute) const;
 
-  // The elements of an input that is stored and short, such as axes or a shape.
-  [[nodiscard]] std::vector<int64_t> integers_in(std::size_t input) const;
+  // A short list, such as axes or a shape, in an attribute or in a stored input. Empty for any
+  // other.
+  [[nodiscard]] std::vector<int64_t> integers(std::string_view name) const;
+  [[nodiscard]] std::vector<int64_t> integers_in(std::size_t index) const;
 
   // The step that gives an input, if it is that operator.
-  [[nodiscard]] const Step* before(std::string_view op_type, std::size_t input = 0) const;
+  [[nodiscard]] const Step* before(std::string_view op_type, std::size_t index = 0) const;
 };
 
 // It refers to the set, which has a graph and must outlive it.

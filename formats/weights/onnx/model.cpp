@@ -222,6 +222,7 @@ void ModelReader::read_node(Range message, Node& node) {
         break;
       case NodeTag::attribute:
         read_attribute(wire_.message(field), wire_.add(node.attributes));
+        wire_.require_within(node.attributes.size(), kMaxAttributes, "attributes in one node");
         break;
       case NodeTag::domain:
         node.domain = read_domain(field);

@@ -18,6 +18,7 @@ namespace lanemath::onnx {
 
 inline constexpr std::size_t kMaxGraphDepth = 32;
 inline constexpr std::size_t kMaxNodes = 1'000'000;  // with those of subgraphs and functions
+inline constexpr std::size_t kMaxAttributes = 1000;  // of one node
 
 struct Graph;
 

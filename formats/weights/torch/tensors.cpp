@@ -55,8 +55,12 @@ constexpr auto kTorchTypes = std::to_array<TorchType>({
 // One that is unknown has the size 0.
 TorchType torch_type(PickleValue global) {
   const std::string_view name = global.name().substr(global.name().rfind('.') + 1);
-  const auto* type = std::ranges::find(kTorchTypes, name, &TorchType::name);
-  return type == kTorchTypes.end() ? TorchType{name, {}, 0} : *type;
+  for (const TorchType& type : kTorchTypes) {
+    if (type.name == name) {
+      return type;
+    }
+  }
+  return {name, {}, 0};
 }
 
 // The items of a storage's persistent id. Only files from before 0.4 have a view.
