@@ -202,12 +202,11 @@ double PackedMatrix::microseconds(size_t rows) const {
   return product_microseconds(rows, depth_ * format_->input_words, std::max(columns_, kLineFloats));
 }
 
-void PackedMatrix::multiply(const float* converted, size_t rows, Range columns, Rows<float> out,
+void PackedMatrix::multiply(Rows<const float> inputs, size_t rows, Range columns, Rows<float> out,
                             Plus plus) const {
   if (form_ == Form::few_outputs) {
     kernels<FewOutputsKernels>.multiply(
-        {rows, columns_, inputs_, {converted, inputs_}, {weights_.data(), inputs_}, out},
-        bias_.data());
+        {rows, columns_, inputs_, inputs, {weights_.data(), inputs_}, out}, bias_.data());
     return;
   }
   Rows<const float> addend{};
@@ -219,7 +218,7 @@ void PackedMatrix::multiply(const float* converted, size_t rows, Range columns, 
   const Product<float> product{.rows = rows,
                                .columns = columns.size(),
                                .depth = depth_,
-                               .a = {converted, row_words_, 1},
+                               .a = {inputs.data, inputs.stride, 1},
                                .b = {strip_of(columns.begin), strip_words_, lanes()},
                                .addend = addend,
                                .c = out};

@@ -88,6 +88,13 @@ class PackedMatrix {
 
   // Computes a range of columns, which starts on a whole vector, into out[row][0...].
   void multiply(const float* converted, size_t rows, Range columns, Rows<float> out,
+                Plus plus = Plus::bias) const {
+    multiply(Rows<const float>{converted, row_words_}, rows, columns, out, plus);
+  }
+
+  // The same for rows of any spacing. In f32 they need no converting, which only pays if there are
+  // enough columns to read each row again and again.
+  void multiply(Rows<const float> inputs, size_t rows, Range columns, Rows<float> out,
                 Plus plus = Plus::bias) const;
 
   // Undoes the packing, as far as rounding allows: the values pack to the same bits again.

@@ -23,6 +23,9 @@ struct RecurrentCall {
   const int64_t* lengths;
   const uint8_t* restart;
   bool realtime;
+
+  [[nodiscard]] bool may_have_padding() const { return padding != nullptr || lengths != nullptr; }
+  [[nodiscard]] bool is_plain() const { return !may_have_padding() && restart == nullptr; }
 };
 
 }  // namespace lanemath

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "dispatch/layers/packed_matrix.h"
+#include "dispatch/recurrent/call.h"
 #include "dispatch/runtime/memory.h"
 
 namespace lanemath {
@@ -33,6 +34,8 @@ struct StackShape {
   bool reverse = false;
   bool batch_first = false;
   bool splits_by_direction = false;  // whether two threads do better with a direction each
+  bool runs_directly = false;        // whether a plain call needs neither a pass nor a workspace
+  size_t one_step_workspace = 0;     // if so, the bytes that a call of one row is still asked for
 
   // Over all of the model's matrices.
   size_t packed_bytes = 0;
@@ -80,6 +83,9 @@ class RecurrentModel {
 
   // Takes the pass's current span through a layer. Every member of the crew calls it.
   virtual void run_layer(Pass& pass, size_t index, Grid<const float> x, Grid<float> y) const = 0;
+
+  // Runs some sequences of a plain call, in a model whose shape says that it can.
+  virtual void run_directly(const RecurrentCall& /*call*/, Range /*sequences*/) const {}
 
  protected:
   RecurrentModel() = default;

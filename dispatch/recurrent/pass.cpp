@@ -13,9 +13,12 @@ size_t stride_of(const StateShape& kind) { return round_up(kind.width, kLineFloa
 PassExtent extent_of(const StackShape& shape, size_t steps, size_t batch) {
   const size_t sequences = std::min(batch, shape.chunk_rows);
   const size_t chunk_rows = std::min(steps * sequences, shape.chunk_rows);
+  // When most sequences have ended, a span should still have the rows to pay for fetching weights.
+  constexpr size_t kLeastSpanSteps = 16;
+  const size_t span_rows = std::max(chunk_rows, std::min(steps, kLeastSpanSteps) * sequences);
   return {.sequences = sequences,
           .chunk_rows = chunk_rows,
-          .span_rows = shape.directions == 2 ? steps * sequences : chunk_rows};
+          .span_rows = shape.directions == 2 ? steps * sequences : span_rows};
 }
 
 PassMemory take_pass_memory(const StackShape& shape, const PassExtent& extent, Scratch& scratch) {
@@ -51,15 +54,16 @@ Pass::Pass(const PassPlan& plan, Range group, Member member, Scratch scratch)
       member_(member),
       scratch_(scratch),
       memory_(take_pass_memory(shape_, plan.extent, scratch_)),
-      chunk_steps_(even_block(std::max<size_t>(call_.steps, 1), shape_.chunk_rows / group.size())) {
-}
+      chunk_steps_(even_block(std::max<size_t>(call_.steps, 1), shape_.chunk_rows / group.size())),
+      has_padding_(find_padding()) {}
 
 Member Pass::run() {
   load_state(call_.h.initial, shape_.h, memory_.h);
   load_state(call_.c.initial, shape_.c, memory_.c);
   hand_over_states();
-  const size_t span_steps =
-      shape_.directions == 2 ? std::max<size_t>(call_.steps, 1) : chunk_steps_;
+  const size_t span_steps = shape_.directions == 2 || has_padding_
+                                ? std::max<size_t>(plan_.extent.span_rows / group_.size(), 1)
+                                : chunk_steps_;
   sweep({0, call_.steps}, span_steps, shape_.reverse, [&](Range span) {
     // Between spans the states are all in shared memory, so one member could go on alone.
     if (std::exchange(has_begun_, false)) {
@@ -89,9 +93,7 @@ void Pass::hand_over_states() const {
 // This span of this group, in one of the call's arrays.
 template <class T>
 Grid<T> Pass::in_call(T* array, size_t width) const {
-  const size_t next_step = shape_.batch_first ? width : call_.batch * width;
-  const size_t next_row = shape_.batch_first ? call_.steps * width : width;
-  return {array + span_.begin * next_step + group_.begin * next_row, next_step, next_row};
+  return grid_of(shape_, call_, array, width, span_.begin, group_.begin);
 }
 
 void Pass::run_layers() {
@@ -162,17 +164,58 @@ bool Pass::is_padding(size_t step, size_t row) const {
          span_.begin + step >= static_cast<size_t>(call_.lengths[group_.begin + row]);
 }
 
-std::span<const Place> Pass::list_places(Range steps, bool backwards) const {
-  Place* next = memory_.places;
-  for (uint32_t i = 0; i < steps.size(); ++i) {
-    const uint32_t step = backwards ? steps.size() - 1 - i : i;
-    for (uint32_t row = 0; row < group_.size(); ++row) {
-      if (!is_padding(steps.begin + step, row)) {
-        *next++ = {step, row};
+// Lengths are often given even when they are all the same.
+bool Pass::find_padding() const {
+  const auto is_short = [&](int64_t length) { return std::cmp_less(length, call_.steps); };
+  return call_.padding != nullptr ||
+         (call_.lengths != nullptr &&
+          std::any_of(call_.lengths + group_.begin, call_.lengths + group_.end, is_short));
+}
+
+// Takes steps off the end of `left` from which the direction starts, for as long as their rows fit.
+Chunk Pass::take_chunk(Range& left, bool backwards) const {
+  const size_t most_steps = has_padding_ ? left.size() : std::min(left.size(), chunk_steps_);
+  Place* const first = memory_.places;
+  Place* const end = first + plan_.extent.chunk_rows;
+  Place* next = first;
+  uint32_t steps = 0;
+  for (; steps < most_steps; ++steps) {
+    const size_t step = backwards ? left.end - 1 - steps : left.begin + steps;
+    Place* const start = next;
+    size_t i = 0;
+    for (; i < group_.size(); ++i) {
+      const uint32_t row = backwards ? group_.size() - 1 - i : i;
+      if (!has_padding_ || !is_padding(step, row)) {
+        if (next == end) {
+          break;
+        }
+        *next++ = {steps, row};
       }
     }
+    if (i < group_.size()) {
+      next = start;
+      break;
+    }
   }
-  return {memory_.places, next};
+  if (!backwards) {
+    left.begin += steps;
+    return {{left.begin - steps, left.begin}, {first, next}, backwards};
+  }
+  for (Place& place : std::span(first, next)) {
+    place.step = steps - 1 - place.step;
+  }
+  left.end -= steps;
+  return {{left.end, left.end + steps}, {first, next}, backwards};
+}
+
+std::optional<Rows<const float>> Pass::rows_in_place(const Chunk& chunk,
+                                                     Grid<const float> x) const {
+  const size_t stride = group_.size() == 1 ? x.outer : x.inner;
+  if (chunk.places.size() < chunk.steps.size() * group_.size() ||
+      (chunk.steps.size() > 1 && x.outer != group_.size() * stride)) {
+    return std::nullopt;
+  }
+  return Rows<const float>{offset(x, chunk.steps.begin, 0).data, stride};
 }
 
 const float* Pass::convert(const PackedMatrix& matrix, const Chunk& chunk,

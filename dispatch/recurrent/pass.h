@@ -5,12 +5,13 @@
 // - A span of steps goes through every layer before the next span starts. That bounds the memory
 //   between layers, except in a bidirectional model, whose span has to be all of the steps.
 // - A chunk of a span's rows stays in L2 while a layer's weights pass over it. Padding is left out
-//   of it, and so costs next to nothing.
+//   of it, so a chunk of mostly finished sequences covers more steps.
 //
 // Each product is summed in the same order however it is cut, so the cuts never change a bit.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "dispatch/recurrent/call.h"
@@ -26,6 +27,15 @@ PassExtent extent_of(const StackShape& shape, size_t steps, size_t batch);
 
 inline bool takes_a_direction_each(const StackShape& shape, size_t members) {
   return shape.splits_by_direction && members == 2;
+}
+
+// One of a call's arrays by (step, sequence), from some step of some sequence on.
+template <class T>
+Grid<T> grid_of(const StackShape& shape, const RecurrentCall& call, T* array, size_t width,
+                size_t step, size_t sequence) {
+  const size_t next_step = shape.batch_first ? width : call.batch * width;
+  const size_t next_row = shape.batch_first ? call.steps * width : width;
+  return {array + step * next_step + sequence * next_row, next_step, next_row};
 }
 
 struct PassMemory {
@@ -48,10 +58,12 @@ struct PassPlan {
 // Every member of a crew calls this with the same sequences.
 void run_passes(const PassPlan& plan, Range sequences, Member member, Scratch scratch);
 
-// The rows of some steps that are not padding, in the order in which they are run.
+// The rows of some steps that are not padding, in the order in which they are run. Backwards is the
+// exact reverse of forwards.
 struct Chunk {
   Range steps;  // within the span; the places count from its start
   std::span<const Place> places;
+  bool backwards;
 };
 
 template <class T>
@@ -72,6 +84,7 @@ class Pass {
   [[nodiscard]] Member member() const { return member_; }
   [[nodiscard]] size_t sequences() const { return group_.size(); }
   [[nodiscard]] size_t span_steps() const { return span_.size(); }
+  [[nodiscard]] bool has_padding() const { return has_padding_; }
   [[nodiscard]] bool reverse_sweep() const { return plan_.reverse_sweep; }
   [[nodiscard]] const PassExtent& extent() const { return plan_.extent; }
   [[nodiscard]] Scratch scratch() const { return scratch_; }
@@ -114,10 +127,15 @@ class Pass {
   template <class Visit>
   void for_each_chunk(size_t direction, const Visit& visit) const {
     const bool backwards = shape_.reverse || direction == 1;
-    sweep({0, span_.size()}, chunk_steps_, backwards, [&](Range steps) {
-      visit(Chunk{steps, list_places(steps, backwards)});
-    });
+    for (Range left{0, span_.size()}; left.size() > 0;) {
+      const Chunk chunk = take_chunk(left, backwards);
+      visit(chunk);
+    }
   }
+
+  // The chunk's rows of x in the order of their steps, if they are evenly spaced as they lie.
+  [[nodiscard]] std::optional<Rows<const float>> rows_in_place(const Chunk& chunk,
+                                                               Grid<const float> x) const;
 
   // Converts the chunk's rows of x for a matrix. They last until the next chunk is converted.
   const float* convert(const PackedMatrix& matrix, const Chunk& chunk, Grid<const float> x) const;
@@ -138,7 +156,8 @@ class Pass {
   void hand_over_states() const;
   void run_layers();
   [[nodiscard]] bool is_padding(size_t step, size_t row) const;
-  [[nodiscard]] std::span<const Place> list_places(Range steps, bool backwards) const;
+  [[nodiscard]] bool find_padding() const;
+  [[nodiscard]] Chunk take_chunk(Range& left, bool backwards) const;
 
   const PassPlan& plan_;
   const StackShape& shape_;
@@ -147,7 +166,8 @@ class Pass {
   Member member_;
   Scratch scratch_;  // what is left for the cell
   const PassMemory memory_;
-  const size_t chunk_steps_;
+  const size_t chunk_steps_;  // without padding
+  const bool has_padding_;
   Range span_{};
   bool has_begun_ = false;
 };

@@ -66,6 +66,10 @@ Split best_split(const RecurrentModel& model, size_t steps, size_t batch, size_t
   return best;
 }
 
+bool runs_directly(const RecurrentModel& model, const RecurrentCall& call) {
+  return model.shape().runs_directly && call.is_plain();
+}
+
 size_t bytes_for(const RecurrentModel& model, size_t steps, size_t batch, size_t threads) {
   return std::max({RecurrentLayout(model, steps, batch, {1, 1}).bytes(),
                    RecurrentLayout(model, steps, batch, by_sequence(batch, threads)).bytes(),
@@ -86,8 +90,10 @@ size_t RecurrentPlan::workspace_bytes(size_t threads) const {
 }
 
 void RecurrentPlan::run_alone(const RecurrentCall& call, std::byte* workspace) const {
-  if (batch_ != 0) {
-    const FlushDenormals flushing;
+  const FlushDenormals flushing;
+  if (runs_directly(*model_, call)) {
+    model_->run_directly(call, {0, batch_});
+  } else if (batch_ != 0) {
     run_passes({*model_, call, alone_.extent(), next_sweep_is_reversed(model_)}, {0, batch_},
                Member{}, alone_.scratch(workspace, 0, 0));
   }
@@ -95,6 +101,13 @@ void RecurrentPlan::run_alone(const RecurrentCall& call, std::byte* workspace) c
 
 void RecurrentPlan::run(const RecurrentCall& call, Team& team,
                         std::span<std::byte> workspace) const {
+  if (team.size() > 1 && runs_directly(*model_, call)) {
+    team.run(batch_, [&](Member member) {
+      const FlushDenormals flushing;
+      model_->run_directly(call, member.share_of(batch_));
+    });
+    return;
+  }
   for (size_t threads = batch_ == 0 ? 1 : team.size(); threads > 1;) {
     const RecurrentLayout layout(*model_, steps_, batch_,
                                  best_split(*model_, steps_, batch_, threads));
@@ -134,15 +147,22 @@ void run_model(const RecurrentModel& model, const RecurrentCall& call,
   if (call.batch == 0) {
     return;
   }
+  // An effect that is called for each sample would spend a fifth of its time on the plan.
+  if (call.steps == 1 && call.batch == 1 && runs_directly(model, call) &&
+      (workspace.data() == nullptr || workspace.size() >= model.shape().one_step_workspace)) {
+    const FlushDenormals flushing;
+    model.run_directly(call, {0, 1});
+    return;
+  }
   const RecurrentPlan plan(model, call.steps, call.batch);
   Team team(call.realtime ? 0 : plan.microseconds());
-  if (workspace.data() == nullptr) {
+  if (workspace.data() == nullptr && !runs_directly(model, call)) {
     const size_t bytes = plan.workspace_bytes(team.size());
     const CallBuffer<std::byte> memory(bytes);
     plan.run(call, team, {memory.data(), bytes});
     return;
   }
-  if (workspace.size() < plan.workspace_bytes(1)) {
+  if (workspace.data() != nullptr && workspace.size() < plan.workspace_bytes(1)) {
     fail(Failure::invalid_argument, "workspace_bytes is ", workspace.size(), "; expected ",
          workspace_bytes(model, call.steps, call.batch), " for ", call.steps,
          " steps of a batch of ", call.batch);

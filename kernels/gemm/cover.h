@@ -73,12 +73,17 @@ LANEMATH_INLINE void prefetch_tile(Rows<const T> tile, size_t rows, size_t strip
 }
 
 // Packed strips are a layer's weights and come from afar, so a panel's tiles each fetch a part of
-// the next panel, as slowly as they can. Otherwise it is the next rows of a that may be far.
+// the next panel, as slowly as they can. Otherwise it is the next rows of a that may be far, as
+// they are when long rows meet a single panel.
 template <class T>
 LANEMATH_INLINE Upcoming<T> upcoming_memory(const Product<T>& p, size_t next_strip, size_t step,
-                                            size_t tile, size_t next_row) {
+                                            size_t tile, size_t next_row, bool is_only_panel) {
+  constexpr size_t kLongRow = 512;
   if (p.b.step != kLanes<T>) {
     return {p.a.data + next_row * p.a.outer, kLanes<T>};
+  }
+  if (is_only_panel && p.depth >= kLongRow) {
+    return {p.a.data + next_row * p.a.outer, kTileRows};
   }
   return {p.b.data + next_strip * p.b.stride + tile * p.depth * step, step};
 }
@@ -107,7 +112,8 @@ void multiply(const Product<T>& p) {
       if (p.addend.data == p.c.data && p.depth > kDepthThatEvictsC) {
         prefetch_tile<T>({p.c.data + row * p.c.stride + column, p.c.stride}, rows, strips);
       }
-      const Upcoming<T> upcoming = upcoming_memory(p, strip + strips, fetch_step, tile, row + rows);
+      const Upcoming<T> upcoming =
+          upcoming_memory(p, strip + strips, fetch_step, tile, row + rows, strips == strip_count);
       tile_of_shape<Format>(rows, strips)(p, row, column, upcoming);
       row += rows;
     }

@@ -9,14 +9,18 @@
 
 namespace lanemath {
 
+inline constexpr size_t kLeastNarrowPeriod = 4;
+
 struct NarrowRun {
   const Place* places;  // in the order of time
   size_t count;
   size_t units;
   Rows<const float> from_input;  // a row for each place, in the bands of GateStep
+  bool has_terms_reversed;       // the last place has the first row
 
   // R as [inputs + 1][vectors of units][gates][lanes], with zeros past the last unit. The last
-  // input is the bias, which only a GRU's third gate has.
+  // input is the bias, which only a GRU's third gate has. Units that fill at most half of a vector
+  // come again in each half, or in each quarter if they fit and it has kLeastNarrowPeriod lanes.
   const float* weights;
 
   Rows<float> h;  // these two are padded to whole vectors

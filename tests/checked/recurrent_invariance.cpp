@@ -75,6 +75,7 @@ std::vector<Recurrent> large_models(int turn, Random& random) {
               .reverse = true,
               .linear_before_reset = false});
   add(RnnSpec{.cell = LANEMATH_CELL_RNN, .input_size = 50, .hidden_size = 330});
+  add(RnnSpec{.cell = LANEMATH_CELL_GRU, .input_size = 8, .hidden_size = 8, .bidirectional = true});
   return models;
 }
 
@@ -176,6 +177,23 @@ TEST_CASE("a padded batch gives each sequence the bits that it gets alone", "[re
     REQUIRE((std::isnan(together.y[0]) || !std::isnan(all.x[0])));
     for (int b = 1; b < all.batch; ++b) {
       require_same_alone(model, all, together, b);
+    }
+  }
+}
+
+TEST_CASE("so does a batch in which a few sequences far outlast the rest", "[recurrent]") {
+  constexpr int kSteps = 40;
+  constexpr int kBatch = 70;
+  Random random(20);
+  for (int round = 0; round < kEveryKind; ++round) {
+    const Recurrent model = random_model(round, random);
+    RecurrentInputs inputs = random_inputs(model, kSteps, kBatch, random);
+    for (int row = 0; row < kSteps * kBatch; ++row) {
+      inputs.mask_pad.push_back(row / kBatch >= 3 && row % kBatch % 30 != 7 ? 1 : 0);
+    }
+    const RecurrentOutputs together = run(model, inputs);
+    for (const int b : {0, 7, 67, kBatch - 1}) {
+      require_same_alone(model, inputs, together, b);
     }
   }
 }

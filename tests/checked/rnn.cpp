@@ -100,6 +100,49 @@ TEST_CASE("one sequence through a narrow layer matches the reference", "[rnn]") 
   }
 }
 
+TEST_CASE("a narrow layer is right at every width and batch, with a mask's bits", "[rnn]") {
+  Random random(11);
+  for (int units = 1; units <= 49; units += units < 18 ? 1 : 3) {
+    for (RnnSpec spec :
+         every_variant(random.integer(0, 3) == 0 ? 70 : random.integer(1, 9), units)) {
+      if (spec.proj_size != 0 || spec.peepholes || !spec.linear_before_reset) {
+        continue;
+      }
+      spec.num_layers = random.integer(0, 3) == 0 ? 2 : 1;
+      spec.bias = random.integer(0, 3) != 0;
+      spec.batch_first = random.flag();
+      spec.bidirectional = random.flag();
+      spec.reverse = !spec.bidirectional && random.flag();
+      for (const int batch : {1, random.integer(2, 8), 9}) {
+        Subject subject(spec, random.integer(1, 3), batch, random);
+        subject.require_right(LANEMATH_PRECISION_F32);
+        const RecurrentOutputs plain = subject.outputs(LANEMATH_PRECISION_F32);
+        // A mask takes a call through the kernels of wider layers, even if it masks nothing.
+        subject.inputs.mask_pad.resize(subject.inputs.x.size() / spec.input_size);
+        CAPTURE(spec.cell, units, batch);
+        REQUIRE(same_bits(subject.outputs(LANEMATH_PRECISION_F32), plain));
+      }
+    }
+  }
+}
+
+TEST_CASE("a NaN stays out of the sequences that share its vector", "[rnn]") {
+  constexpr int kBatch = 8;
+  Random random(12);
+  for (const int units : {3, 4, 7, 8}) {
+    for (const RnnSpec& spec : every_variant(1, units)) {
+      Subject subject(spec, 2, kBatch, random);
+      const std::vector<float> clean = subject.outputs(LANEMATH_PRECISION_F32).y;
+      const std::size_t spoiled = random.integer(0, kBatch - 1);
+      subject.inputs.x[spoiled] = kNan;
+      const std::vector<float> y = subject.outputs(LANEMATH_PRECISION_F32).y;
+      for (std::size_t i = 0; i < y.size(); ++i) {
+        REQUIRE((i / spec.h_size() % kBatch == spoiled ? std::isnan(y[i]) : y[i] == clean[i]));
+      }
+    }
+  }
+}
+
 TEST_CASE("long sequences, large batches and wide layers of each cell match the reference",
           "[rnn][long]") {
   struct Size {

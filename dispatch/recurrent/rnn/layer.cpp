@@ -5,6 +5,7 @@
 // A step reads h where the step before wrote it, in the layer's output. So nothing that one thread
 // reads is overwritten by another, and threads that share the units wait only once in a step.
 #include <algorithm>
+#include <utility>
 
 #include "dispatch/recurrent/pass.h"
 #include "dispatch/recurrent/rnn/model.h"
@@ -65,14 +66,15 @@ class RnnDirectionRun {
     for (size_t row = 0; row < pass_.sequences(); ++row) {
       memory_.latest[row] = h_.data + row * h_.stride;
     }
-    const bool is_narrow = model_.run_narrow_ != nullptr && member_.count == 1 &&
-                           pass_.sequences() <= kMostNarrowSequences;
+    const bool is_narrow =
+        model_.run_narrow_ != nullptr && member_.count == 1 &&
+        (pass_.sequences() <= kMostNarrowSequences || config_.hidden_size <= kBandUnits);
     pass_.for_each_chunk(direction_, [&](const Chunk& chunk) {
       pass_.zero_padding(chunk, y, outputs_);
-      convert_inputs(chunk, x);
       if (is_narrow) {
-        run_narrow(chunk.places, offset(y, chunk.steps.begin, 0));
+        run_narrow(chunk, x, offset(y, chunk.steps.begin, 0));
       } else {
+        convert_inputs(chunk, x);
         run_steps(chunk.places, offset(y, chunk.steps.begin, 0));
       }
     });
@@ -85,7 +87,9 @@ class RnnDirectionRun {
   static constexpr size_t kMostGates = 4;
   static constexpr size_t kBlockStride = odd_lines((kBlockUnits + kBandUnits) * kMostGates);
 
-  // A narrow kernel takes one sequence at a time. More of them do better as a matrix product.
+  // A narrow kernel takes one sequence at a time. More of them do better as a matrix product,
+  // unless their units are a single band, when listing their rows would take as long as the
+  // product.
   static constexpr size_t kMostNarrowSequences = 3;
 
   static Range columns_of(Range units, size_t gates) {
@@ -121,13 +125,24 @@ class RnnDirectionRun {
     }
   }
 
-  void run_narrow(std::span<const Place> places, Grid<float> y) const {
-    const Rows<float> terms{memory_.input_terms, odd_lines(weights_.input->columns())};
-    multiply_inputs(units_, terms);
-    model_.run_narrow_({.places = places.data(),
-                        .count = places.size(),
+  void run_narrow(const Chunk& chunk, Grid<const float> x, Grid<float> y) {
+    const PackedMatrix& input = *weights_.input;
+    const Rows<float> terms{memory_.input_terms, odd_lines(input.columns())};
+    // A single band reads each input once or twice, so a copy would take as long as its product.
+    const bool spares_copy =
+        input.precision() == Precision::f32 && config_.hidden_size <= kBandUnits;
+    const auto in_place = spares_copy ? pass_.rows_in_place(chunk, x) : std::nullopt;
+    if (in_place) {
+      input.multiply(*in_place, chunk.places.size(), {0, input.columns()}, terms);
+    } else {
+      convert_inputs(chunk, x);
+      multiply_inputs(units_, terms);
+    }
+    model_.run_narrow_({.places = chunk.places.data(),
+                        .count = chunk.places.size(),
                         .units = config_.hidden_size,
                         .from_input = {terms.data, terms.stride},
+                        .has_terms_reversed = in_place && chunk.backwards,
                         .weights = weights_.narrow_state.data(),
                         .h = h_,
                         .c = c_,
@@ -271,8 +286,55 @@ void RnnModel::reserve(const PassExtent& extent, Scratch& scratch) const {
   RnnDirectionRun::take_memory(*this, extent, scratch);
 }
 
+template <class States>
+void RnnModel::run_tiny(size_t layer, size_t steps, size_t sequences, Grid<const float> x,
+                        Grid<float> y, size_t state_stride, const States& states) const {
+  const RnnDirection* weights = &directions_[layer * shape_.directions];
+  const auto direction = [&](size_t d) {
+    const auto [h, c] = states(d);
+    return TinyDirection{.input_weights = weights[d].tiny_input.data(),
+                         .state_weights = weights[d].narrow_state.data(),
+                         .h = h,
+                         .c = c,
+                         .backwards = shape_.reverse || d == 1};
+  };
+  run_tiny_({.steps = steps,
+             .sequences = sequences,
+             .inputs = weights->input->inputs(),
+             .units = shape_.units,
+             .directions = shape_.directions,
+             .state_stride = state_stride,
+             .x = x,
+             .y = y,
+             .direction = {direction(0), direction(shape_.directions - 1)}});
+}
+
+void RnnModel::run_directly(const RecurrentCall& call, Range sequences) const {
+  const auto states = [&](size_t direction) {
+    const size_t start = (direction * call.batch + sequences.begin) * shape_.units;
+    const auto from_start = [=](CarriedState state) {
+      return TinyState{state.initial == nullptr ? nullptr : state.initial + start,
+                       state.last == nullptr ? nullptr : state.last + start};
+    };
+    return std::pair{from_start(call.h), from_start(call.c)};
+  };
+  run_tiny(0, call.steps, sequences.size(),
+           grid_of(shape_, call, call.x, shape_.input_size, 0, sequences.begin),
+           grid_of(shape_, call, call.y, shape_.output_size, 0, sequences.begin), shape_.units,
+           states);
+}
+
 void RnnModel::run_layer(Pass& pass, size_t index, Grid<const float> x, Grid<float> y) const {
   pass.begin_stage();
+  if (pass.member().count == 1 && !pass.has_padding() && is_tiny(index)) {
+    run_tiny(index, pass.span_steps(), pass.sequences(), x, y, pass.h(index, 0).stride,
+             [&](size_t direction) {
+               float* h = pass.h(index, direction).data;
+               float* c = pass.c(index, direction).data;
+               return std::pair{TinyState{h, h}, TinyState{c, c}};
+             });
+    return;
+  }
   pass.for_each_direction([&](size_t direction, Member member) {
     RnnDirectionRun(*this, index, direction, pass, member, pass.scratch()).run(x, y);
   });

@@ -1,8 +1,10 @@
 #include "dispatch/recurrent/rnn/model.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "dispatch/recurrent/layout.h"
 #include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/resolver.h"
 
@@ -48,34 +50,50 @@ Biases join_biases(const RnnDirectionParameters& parameters, const RnnConfig& co
   return biases;
 }
 
-NarrowRnnKernels::Run narrow_kernel_of(const RnnConfig& config, Precision precision) {
-  const NarrowRnnKernels& all = kernels<NarrowRnnKernels>;
-  const bool is_float = precision == Precision::f32 || config.hidden_size <= kMostFloatInputsOfR;
-  const bool is_plain = config.proj_size == 0 && !config.peepholes && !config.resets_first();
-  if (!is_float || !is_plain || config.hidden_size > all.most_units) {
-    return nullptr;
-  }
+template <class Kernels>
+typename Kernels::Run kernel_of_cell(const RnnConfig& config) {
+  const Kernels& all = kernels<Kernels>;
   if (config.cell == RnnCell::rnn) {
     return config.relu ? all.relu_rnn : all.tanh_rnn;
   }
   return config.cell == RnnCell::lstm ? all.lstm : all.gru;
 }
 
-// Lays R and its bias out as NarrowRun wants them.
-Buffer<float> pack_narrow(WeightView r, const std::vector<float>& bias, size_t gates) {
+bool is_narrow(const RnnConfig& config, Precision precision) {
+  const bool is_float = precision == Precision::f32 || config.hidden_size <= kMostFloatInputsOfR;
+  const bool is_plain = config.proj_size == 0 && !config.peepholes && !config.resets_first();
+  return is_float && is_plain && config.hidden_size <= kernels<NarrowRnnKernels>.most_units;
+}
+
+// A tiny kernel reads all of a layer's weights in each step, so they must stay in L1. It takes the
+// inputs' products in time that it would spend waiting for the gates, which holds only a few.
+bool is_tiny_layer(const RnnConfig& config, size_t inputs) {
+  constexpr size_t kMostInputs = 32;
+  const size_t row_size =
+      round_up(config.hidden_size, kernels<GemmKernels<float>>.lanes) * config.gates();
+  const size_t floats = config.directions() * (inputs + config.hidden_size) * row_size;
+  return inputs <= kMostInputs && floats * sizeof(float) <= cache_sizes().l1 / 4 * 3;
+}
+
+// Lays a matrix and its bias out as NarrowRun wants them.
+Buffer<float> pack_narrow(WeightView matrix, const std::vector<float>& bias, size_t gates) {
   const size_t lanes = kernels<GemmKernels<float>>.lanes;
-  const size_t units = r.inputs;
+  const size_t units = matrix.outputs / gates;
+  const size_t period = std::clamp(std::bit_ceil(units), kLeastNarrowPeriod, lanes);
   const size_t row_size = round_up(units, lanes) * gates;
-  Buffer<float> packed((units + 1) * row_size);
-  std::fill_n(packed.data(), (units + 1) * row_size, 0.0F);
-  for (size_t output = 0; output < r.outputs; ++output) {
+  Buffer<float> packed((matrix.inputs + 1) * row_size);
+  std::fill_n(packed.data(), (matrix.inputs + 1) * row_size, 0.0F);
+  for (size_t output = 0; output < matrix.outputs; ++output) {
     const size_t gate = output / units;
     const size_t unit = output % units;
-    float* column = packed.data() + (unit / lanes * gates + gate) * lanes + unit % lanes;
-    for (size_t input = 0; input < units; ++input) {
-      column[input * row_size] = r.data[input * r.input_stride + output * r.output_stride];
+    for (size_t lane = unit % lanes; lane < lanes; lane += period) {
+      float* column = packed.data() + (unit / lanes * gates + gate) * lanes + lane;
+      for (size_t input = 0; input < matrix.inputs; ++input) {
+        column[input * row_size] =
+            matrix.data[input * matrix.input_stride + output * matrix.output_stride];
+      }
+      column[matrix.inputs * row_size] = bias.empty() ? 0 : bias[output];
     }
-    column[units * row_size] = bias.empty() ? 0 : bias[output];
   }
   return packed;
 }
@@ -92,9 +110,16 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
   };
 
   WeightMatrix& w = parameters.weight_ih;
-  packed.input.emplace(precision_for(w, kMostFloatInputsOfW), LoadedMatrix(w).view(),
-                       in_bands(units, all_gates, biases.input),
-                       is_first_layer ? Inputs::unknown : h);
+  {
+    const LoadedMatrix loaded(w);
+    packed.input.emplace(precision_for(w, kMostFloatInputsOfW), loaded.view(),
+                         in_bands(units, all_gates, biases.input),
+                         is_first_layer ? Inputs::unknown : h);
+    if (is_narrow(config, precision) && packed.input->precision() == Precision::f32 &&
+        is_tiny_layer(config, w.inputs)) {
+      packed.tiny_input = pack_narrow(loaded.view(), biases.input, config.gates());
+    }
+  }
   w.read = [=, &w, &packed](float* values) {
     packed.input->unpack(in_bands(units, all_gates, {}), w, values);
   };
@@ -109,7 +134,7 @@ void pack_direction(RnnDirectionParameters& parameters, const RnnConfig& config,
     if (config.resets_first()) {
       packed.candidate.emplace(chosen, loaded.view(), in_bands(units, last_gate, {}), h);
     }
-    if (narrow_kernel_of(config, precision) != nullptr) {
+    if (is_narrow(config, precision)) {
       packed.narrow_state = pack_narrow(loaded.view(), biases.state, config.gates());
     }
   }
@@ -147,7 +172,9 @@ RnnModel::RnnModel(RnnParameters parameters, Precision precision)
     : parameters_(std::move(parameters)),
       directions_(parameters_.directions.size()),
       gates_(gates_of(config())),
-      run_narrow_(narrow_kernel_of(config(), precision)) {
+      run_narrow_(is_narrow(config(), precision) ? kernel_of_cell<NarrowRnnKernels>(config())
+                                                 : nullptr),
+      run_tiny_(kernel_of_cell<TinyRnnKernels>(config())) {
   shape_ = {.input_size = config().input_size,
             .layers = config().num_layers,
             .directions = config().directions(),
@@ -171,9 +198,17 @@ RnnModel::RnnModel(RnnParameters parameters, Precision precision)
     has_remainders_ |= is_first_layer && packed.input->has_remainders();
     shape_.packed_bytes += packed.peepholes.size() * sizeof(float);
   }
+  shape_.runs_directly = shape_.layers == 1 && is_tiny(0);
+  shape_.one_step_workspace = RecurrentLayout(*this, 1, 1, {1, 1}).bytes();
   // That spares them a wait in every step, unless it takes both of their caches to hold an R.
   shape_.splits_by_direction =
       config().bidirectional && directions_[0].state->bytes() <= cache_sizes().l2;
+}
+
+bool RnnModel::is_tiny(size_t layer) const {
+  return std::ranges::all_of(
+      std::span(directions_).subspan(layer * shape_.directions, shape_.directions),
+      [](const RnnDirection& direction) { return direction.tiny_input.data() != nullptr; });
 }
 
 Cost RnnModel::cost(size_t steps, size_t batch) const {

@@ -8,6 +8,7 @@
 #include "dispatch/recurrent/rnn/parameters.h"
 #include "kernels/recurrent/narrow.h"
 #include "kernels/recurrent/rnn.h"
+#include "kernels/recurrent/tiny.h"
 
 namespace lanemath {
 
@@ -19,6 +20,7 @@ struct RnnDirection {
   std::optional<PackedMatrix> projection;  // an LSTM's weight_hr
   std::vector<float> peepholes;
   Buffer<float> narrow_state;  // R once more, in a layer that a narrow kernel can run
+  Buffer<float> tiny_input;    // W likewise, if a tiny kernel can run it too
 };
 
 class RnnModel final : public RecurrentModel {
@@ -33,15 +35,24 @@ class RnnModel final : public RecurrentModel {
   [[nodiscard]] Cost cost(size_t steps, size_t batch) const override;
   void reserve(const PassExtent& extent, Scratch& scratch) const override;
   void run_layer(Pass& pass, size_t index, Grid<const float> x, Grid<float> y) const override;
+  void run_directly(const RecurrentCall& call, Range sequences) const override;
 
  private:
   friend class RnnDirectionRun;
+
+  [[nodiscard]] bool is_tiny(size_t layer) const;
+
+  // `states` gives a direction's h and c.
+  template <class States>
+  void run_tiny(size_t layer, size_t steps, size_t sequences, Grid<const float> x, Grid<float> y,
+                size_t state_stride, const States& states) const;
 
   RnnParameters parameters_;
   std::vector<RnnDirection> directions_;  // at layer * config().directions() + direction
   bool has_remainders_ = false;           // in either direction of the first layer
   RnnKernels::Gates gates_;
   NarrowRnnKernels::Run run_narrow_;  // null if the layers are too wide, or of an unusual kind
+  TinyRnnKernels::Run run_tiny_;
 };
 
 }  // namespace lanemath
