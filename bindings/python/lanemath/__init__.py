@@ -1,4 +1,4 @@
-"""SIMD kernels for machine learning, on NumPy arrays.
+"""Runs whole ONNX models, layers and SIMD kernels, on NumPy arrays.
 
 Every call releases the GIL. The classic exports are in `lanemath.classic`.
 """
@@ -7,9 +7,11 @@ from . import _runtime, classic
 from ._activation import relu, sigmoid, softplus, tanh
 from ._algorithms import SGD, Adadelta, Adagrad, Adam, AdamW
 from ._dot import dot
+from ._graph import Graph, GraphStream, Profile, Step
 from ._layer_norm import layer_norm
 from ._linear import Linear
 from ._optimizer import Optimizer
+from ._ports import Port
 from ._rnn import GRU, LSTM, RNN
 from ._runtime import get_num_threads, isa, isa_extensions, set_num_threads
 from ._softmax import log_softmax, softmax
@@ -29,10 +31,15 @@ __all__ = [
     "Adagrad",
     "Adam",
     "AdamW",
+    "Graph",
+    "GraphStream",
     "Linear",
     "Optimizer",
+    "Port",
+    "Profile",
     "SRUStream",
     "StateDict",
+    "Step",
     "Stream",
     "classic",
     "dot",

@@ -21,7 +21,7 @@ if sys.implementation.name != "cpython":
     raise ImportError(f"Lanemath needs CPython, not {sys.implementation.name}")
 
 # Element i is the word that follows the header of the object at address 8 * i.
-_FIRST_FIELDS = cast(object.__basicsize__, POINTER(c_uint64))
+FIRST_FIELDS = cast(object.__basicsize__, POINTER(c_uint64))
 
 
 def address(array: NDArray[Any]) -> int:
@@ -30,7 +30,7 @@ def address(array: NDArray[Any]) -> int:
     This is PyArray_DATA: in NumPy's C ABI, the pointer follows the object's header. An empty
     array gives null, since NumPy calls it aligned wherever it points.
     """
-    return _FIRST_FIELDS[id(array) // 8] if array.size else 0
+    return FIRST_FIELDS[id(array) // 8] if array.size else 0
 
 
 def real(value: Any, name: str) -> NDArray[Any]:

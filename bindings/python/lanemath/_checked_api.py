@@ -26,6 +26,7 @@ FLOAT32 = 8
 FLOAT64 = 9
 FLOAT16 = 10
 BFLOAT16 = 11
+BOOL = 12
 PRECISION_F32 = 0
 PRECISION_BF16 = 1
 PRECISION_INT8 = 2
@@ -46,6 +47,83 @@ ADAGRAD = 1
 ADADELTA = 2
 ADAM = 3
 ADAMW = 4
+
+class Tensor(Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("dtype", c_int32),
+        ("rank", c_int32),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+    )
+
+class GraphOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("outputs", POINTER(c_char_p)),
+        ("output_count", c_int64),
+        ("precision", c_int32),
+        ("threads", c_int32),
+        ("unoptimized", c_int32),
+        ("describe_only", c_int32),
+    )
+
+class Port(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("dtype", c_int32),
+        ("rank", c_int32),
+        ("shape", POINTER(c_int64)),
+        ("axis_names", POINTER(c_char_p)),
+        ("bytes", c_int64),
+        ("steers", c_int32),
+        ("reserved", c_int32),
+    )
+
+class GraphInfo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("inputs", POINTER(Port)),
+        ("input_count", c_int64),
+        ("outputs", POINTER(Port)),
+        ("output_count", c_int64),
+        ("metadata", c_char_p),
+        ("weight_bytes", c_int64),
+    )
+
+class PlanInfo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("inputs", POINTER(Port)),
+        ("input_count", c_int64),
+        ("outputs", POINTER(Port)),
+        ("output_count", c_int64),
+        ("workspace_bytes", c_int64),
+        ("step_count", c_int64),
+        ("multiply_adds", c_int64),
+        ("weight_bytes", c_int64),
+    )
+
+class GraphIo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("inputs", POINTER(c_void_p)),
+        ("input_count", c_int64),
+        ("outputs", POINTER(c_void_p)),
+        ("output_count", c_int64),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_int64),
+        ("step_seconds", c_void_p),
+        ("realtime", c_int32),
+        ("reserved", c_int32),
+    )
+
+class State(Structure):
+    _fields_ = (
+        ("input", c_char_p),
+        ("output", c_char_p),
+        ("initial", c_void_p),
+    )
 
 class LinearOptions(Structure):
     _fields_ = (
@@ -74,15 +152,6 @@ class LinearIo(Structure):
         ("workspace_bytes", c_int64),
         ("realtime", c_int32),
         ("reserved", c_int32),
-    )
-
-class Tensor(Structure):
-    _fields_ = (
-        ("data", c_void_p),
-        ("dtype", c_int32),
-        ("rank", c_int32),
-        ("shape", POINTER(c_int64)),
-        ("strides", POINTER(c_int64)),
     )
 
 class NamedTensor(Structure):
@@ -264,6 +333,28 @@ ddot = declare("lanemath_ddot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c
 dsdot = declare("lanemath_dsdot", c_int32, c_int64, c_void_p, c_int64, c_void_p, c_int64, c_void_p)
 sgemv = declare("lanemath_sgemv", c_int32, c_int32, c_int64, c_int64, c_float, c_void_p, c_int64, c_void_p, c_int64, c_float, c_void_p, c_int64)
 dgemv = declare("lanemath_dgemv", c_int32, c_int32, c_int64, c_int64, c_double, c_void_p, c_int64, c_void_p, c_int64, c_double, c_void_p, c_int64)
+dot = declare("lanemath_dot", c_int32, POINTER(Tensor), POINTER(Tensor), POINTER(Tensor))
+softmax = declare("lanemath_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
+log_softmax = declare("lanemath_log_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
+openblas = declare("lanemath_openblas", c_char_p)
+graph_open = declare("lanemath_graph_open", c_int32, c_char_p, POINTER(GraphOptions), POINTER(c_void_p))
+graph_from_bytes = declare("lanemath_graph_from_bytes", c_int32, c_void_p, c_int64, POINTER(GraphOptions), POINTER(c_void_p))
+graph_destroy = declare("lanemath_graph_destroy", None, c_void_p)
+graph_get_info = declare("lanemath_graph_get_info", c_int32, c_void_p, POINTER(GraphInfo))
+graph_describe = declare("lanemath_graph_describe", c_int32, c_void_p, POINTER(c_char_p))
+graph_read_file = declare("lanemath_graph_read_file", c_int32, c_void_p, c_void_p, POINTER(c_int64))
+plan_create = declare("lanemath_plan_create", c_int32, c_void_p, POINTER(Tensor), c_int64, POINTER(c_void_p))
+plan_destroy = declare("lanemath_plan_destroy", None, c_void_p)
+plan_get_info = declare("lanemath_plan_get_info", c_int32, c_void_p, POINTER(PlanInfo))
+plan_describe = declare("lanemath_plan_describe", c_int32, c_void_p, POINTER(c_char_p))
+plan_run = declare("lanemath_plan_run", c_int32, c_void_p, POINTER(GraphIo))
+stream_create = declare("lanemath_stream_create", c_int32, c_void_p, POINTER(State), c_int64, POINTER(c_void_p))
+stream_destroy = declare("lanemath_stream_destroy", None, c_void_p)
+stream_use_plan = declare("lanemath_stream_use_plan", c_int32, c_void_p, c_void_p)
+stream_run = declare("lanemath_stream_run", c_int32, c_void_p, POINTER(GraphIo))
+stream_reset = declare("lanemath_stream_reset", c_int32, c_void_p)
+stream_get_state = declare("lanemath_stream_get_state", c_int32, c_void_p, c_char_p, c_void_p, c_int64)
+stream_set_state = declare("lanemath_stream_set_state", c_int32, c_void_p, c_char_p, c_void_p, c_int64)
 layer_norm = declare("lanemath_layer_norm", c_int32, c_int64, c_int64, c_void_p, c_void_p, c_void_p, c_float, c_void_p)
 linear_create = declare("lanemath_linear_create", c_int32, c_int64, c_int64, c_void_p, c_void_p, POINTER(LinearOptions), POINTER(c_void_p))
 linear_destroy = declare("lanemath_linear_destroy", None, c_void_p)
@@ -271,10 +362,6 @@ linear_get_config = declare("lanemath_linear_get_config", c_int32, c_void_p, POI
 linear_run = declare("lanemath_linear_run", c_int32, c_void_p, c_int64, c_void_p, c_void_p)
 linear_workspace_size = declare("lanemath_linear_workspace_size", c_int32, c_void_p, c_int64, POINTER(c_int64))
 linear_run_io = declare("lanemath_linear_run_io", c_int32, c_void_p, POINTER(LinearIo))
-dot = declare("lanemath_dot", c_int32, POINTER(Tensor), POINTER(Tensor), POINTER(Tensor))
-softmax = declare("lanemath_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
-log_softmax = declare("lanemath_log_softmax", c_int32, POINTER(Tensor), c_int32, POINTER(Tensor))
-openblas = declare("lanemath_openblas", c_char_p)
 weights_open = declare("lanemath_weights_open", c_int32, c_char_p, POINTER(c_void_p))
 weights_from_bytes = declare("lanemath_weights_from_bytes", c_int32, c_void_p, c_int64, POINTER(c_void_p))
 weights_from_tensors = declare("lanemath_weights_from_tensors", c_int32, POINTER(NamedTensor), c_int64, POINTER(c_void_p))
@@ -322,15 +409,30 @@ RETURNING_STATUS = (
     dsdot,
     sgemv,
     dgemv,
+    dot,
+    softmax,
+    log_softmax,
+    graph_open,
+    graph_from_bytes,
+    graph_get_info,
+    graph_describe,
+    graph_read_file,
+    plan_create,
+    plan_get_info,
+    plan_describe,
+    plan_run,
+    stream_create,
+    stream_use_plan,
+    stream_run,
+    stream_reset,
+    stream_get_state,
+    stream_set_state,
     layer_norm,
     linear_create,
     linear_get_config,
     linear_run,
     linear_workspace_size,
     linear_run_io,
-    dot,
-    softmax,
-    log_softmax,
     weights_open,
     weights_from_bytes,
     weights_from_tensors,

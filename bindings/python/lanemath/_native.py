@@ -53,10 +53,14 @@ def own(create: Any, destroy: Any, *arguments: object) -> c_void_p:
     return handle
 
 
+def error_of(status: int) -> Exception:
+    _, _, cause = api.last_error().decode(errors="replace").partition(": ")
+    return ERRORS.get(status, RuntimeError)(cause)
+
+
 def raise_on_failure(status: int, _function: object = None, _arguments: object = None) -> None:
     if status:
-        _, _, cause = api.last_error().decode(errors="replace").partition(": ")
-        raise ERRORS.get(status, RuntimeError)(cause)
+        raise error_of(status)
 
 
 def unchecked(function: Any) -> Any:

@@ -32,8 +32,9 @@ enum {
   LANEMATH_UINT64 = 7,
   LANEMATH_FLOAT32 = 8,
   LANEMATH_FLOAT64 = 9,
-  LANEMATH_FLOAT16 = 10, /* for stored weights only */
-  LANEMATH_BFLOAT16 = 11 /* for stored weights only */
+  LANEMATH_FLOAT16 = 10,  /* for stored weights, and a graph's inputs and outputs */
+  LANEMATH_BFLOAT16 = 11, /* likewise */
+  LANEMATH_BOOL = 12      /* a byte that is 0 or 1; for a graph's inputs and outputs only */
 };
 
 /* How a layer holds its weights and multiplies by them. Inputs, outputs and state are float.

@@ -12,6 +12,7 @@
 #include "activation.h"
 #include "blas.h"
 #include "core.h"
+#include "graph.h"
 #include "layer_norm.h"
 #include "linear.h"
 #include "models.h"

@@ -27,6 +27,7 @@ public static unsafe class CheckedApi
     public const int LANEMATH_FLOAT64 = 9;
     public const int LANEMATH_FLOAT16 = 10;
     public const int LANEMATH_BFLOAT16 = 11;
+    public const int LANEMATH_BOOL = 12;
     public const int LANEMATH_PRECISION_F32 = 0;
     public const int LANEMATH_PRECISION_BF16 = 1;
     public const int LANEMATH_PRECISION_INT8 = 2;
@@ -47,10 +48,90 @@ public static unsafe class CheckedApi
     public const int LANEMATH_ADADELTA = 2;
     public const int LANEMATH_ADAM = 3;
     public const int LANEMATH_ADAMW = 4;
+    public struct lanemath_graph { } // opaque
+    public struct lanemath_plan { } // opaque
+    public struct lanemath_stream { } // opaque
     public struct lanemath_linear { } // opaque
     public struct lanemath_weights { } // opaque
     public struct lanemath_rnn { } // opaque
     public struct lanemath_sru { } // opaque
+
+    public struct lanemath_tensor
+    {
+        public void* data;
+        public int dtype;
+        public int rank;
+        public long* shape;
+        public long* strides;
+    }
+
+    public struct lanemath_graph_options
+    {
+        public nuint struct_size;
+        public byte** outputs;
+        public long output_count;
+        public int precision;
+        public int threads;
+        public int unoptimized;
+        public int describe_only;
+    }
+
+    public struct lanemath_port
+    {
+        public byte* name;
+        public int dtype;
+        public int rank;
+        public long* shape;
+        public byte** axis_names;
+        public long bytes;
+        public int steers;
+        public int reserved;
+    }
+
+    public struct lanemath_graph_info
+    {
+        public nuint struct_size;
+        public lanemath_port* inputs;
+        public long input_count;
+        public lanemath_port* outputs;
+        public long output_count;
+        public byte* metadata;
+        public long weight_bytes;
+    }
+
+    public struct lanemath_plan_info
+    {
+        public nuint struct_size;
+        public lanemath_port* inputs;
+        public long input_count;
+        public lanemath_port* outputs;
+        public long output_count;
+        public long workspace_bytes;
+        public long step_count;
+        public long multiply_adds;
+        public long weight_bytes;
+    }
+
+    public struct lanemath_graph_io
+    {
+        public nuint struct_size;
+        public void** inputs;
+        public long input_count;
+        public void** outputs;
+        public long output_count;
+        public void* workspace;
+        public long workspace_bytes;
+        public double* step_seconds;
+        public int realtime;
+        public int reserved;
+    }
+
+    public struct lanemath_state
+    {
+        public byte* input;
+        public byte* output;
+        public void* initial;
+    }
 
     public struct lanemath_linear_options
     {
@@ -79,15 +160,6 @@ public static unsafe class CheckedApi
         public long workspace_bytes;
         public int realtime;
         public int reserved;
-    }
-
-    public struct lanemath_tensor
-    {
-        public void* data;
-        public int dtype;
-        public int rank;
-        public long* shape;
-        public long* strides;
     }
 
     public struct lanemath_named_tensor
@@ -270,6 +342,28 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_dsdot(long n, float* x, long incx, float* y, long incy, double* result);
     [DllImport(Library.Name)] public static extern int lanemath_sgemv(int transpose, long m, long n, float alpha, float* a, long lda, float* x, long incx, float beta, float* y, long incy);
     [DllImport(Library.Name)] public static extern int lanemath_dgemv(int transpose, long m, long n, double alpha, double* a, long lda, double* x, long incx, double beta, double* y, long incy);
+    [DllImport(Library.Name)] public static extern int lanemath_dot(lanemath_tensor* a, lanemath_tensor* b, lanemath_tensor* @out);
+    [DllImport(Library.Name)] public static extern int lanemath_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
+    [DllImport(Library.Name)] public static extern int lanemath_log_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
+    [DllImport(Library.Name)] public static extern byte* lanemath_openblas();
+    [DllImport(Library.Name)] public static extern int lanemath_graph_open(byte* path, lanemath_graph_options* options, lanemath_graph** graph);
+    [DllImport(Library.Name)] public static extern int lanemath_graph_from_bytes(void* bytes, long size, lanemath_graph_options* options, lanemath_graph** graph);
+    [DllImport(Library.Name)] public static extern void lanemath_graph_destroy(lanemath_graph* graph);
+    [DllImport(Library.Name)] public static extern int lanemath_graph_get_info(lanemath_graph* graph, lanemath_graph_info* info);
+    [DllImport(Library.Name)] public static extern int lanemath_graph_describe(lanemath_graph* graph, byte** json);
+    [DllImport(Library.Name)] public static extern int lanemath_graph_read_file(lanemath_graph* graph, void* bytes, long* size);
+    [DllImport(Library.Name)] public static extern int lanemath_plan_create(lanemath_graph* graph, lanemath_tensor* inputs, long input_count, lanemath_plan** plan);
+    [DllImport(Library.Name)] public static extern void lanemath_plan_destroy(lanemath_plan* plan);
+    [DllImport(Library.Name)] public static extern int lanemath_plan_get_info(lanemath_plan* plan, lanemath_plan_info* info);
+    [DllImport(Library.Name)] public static extern int lanemath_plan_describe(lanemath_plan* plan, byte** json);
+    [DllImport(Library.Name)] public static extern int lanemath_plan_run(lanemath_plan* plan, lanemath_graph_io* io);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_create(lanemath_plan* plan, lanemath_state* states, long state_count, lanemath_stream** stream);
+    [DllImport(Library.Name)] public static extern void lanemath_stream_destroy(lanemath_stream* stream);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_use_plan(lanemath_stream* stream, lanemath_plan* plan);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_run(lanemath_stream* stream, lanemath_graph_io* io);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_reset(lanemath_stream* stream);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_get_state(lanemath_stream* stream, byte* input, void* values, long bytes);
+    [DllImport(Library.Name)] public static extern int lanemath_stream_set_state(lanemath_stream* stream, byte* input, void* values, long bytes);
     [DllImport(Library.Name)] public static extern int lanemath_layer_norm(long rows, long width, float* x, float* weight, float* bias, float epsilon, float* y);
     [DllImport(Library.Name)] public static extern int lanemath_linear_create(long in_features, long out_features, float* weight, float* bias, lanemath_linear_options* options, lanemath_linear** layer);
     [DllImport(Library.Name)] public static extern void lanemath_linear_destroy(lanemath_linear* layer);
@@ -277,10 +371,6 @@ public static unsafe class CheckedApi
     [DllImport(Library.Name)] public static extern int lanemath_linear_run(lanemath_linear* layer, long rows, float* x, float* y);
     [DllImport(Library.Name)] public static extern int lanemath_linear_workspace_size(lanemath_linear* layer, long rows, long* bytes);
     [DllImport(Library.Name)] public static extern int lanemath_linear_run_io(lanemath_linear* layer, lanemath_linear_io* io);
-    [DllImport(Library.Name)] public static extern int lanemath_dot(lanemath_tensor* a, lanemath_tensor* b, lanemath_tensor* @out);
-    [DllImport(Library.Name)] public static extern int lanemath_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
-    [DllImport(Library.Name)] public static extern int lanemath_log_softmax(lanemath_tensor* x, int axis, lanemath_tensor* @out);
-    [DllImport(Library.Name)] public static extern byte* lanemath_openblas();
     [DllImport(Library.Name)] public static extern int lanemath_weights_open(byte* path, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_bytes(void* bytes, long size, lanemath_weights** weights);
     [DllImport(Library.Name)] public static extern int lanemath_weights_from_tensors(lanemath_named_tensor* tensors, long count, lanemath_weights** weights);
