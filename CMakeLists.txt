@@ -50,6 +50,7 @@ endif()
 add_subdirectory(kernels)
 add_subdirectory(dispatch)
 add_subdirectory(formats)
+add_subdirectory(graph)
 add_subdirectory(capi)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

@@ -21,7 +21,7 @@ target_compile_definitions(lanemath PRIVATE LANEMATH_VERSION="${PROJECT_VERSION}
 target_include_directories(lanemath PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(lanemath PRIVATE lanemath_formats)
+target_link_libraries(lanemath PRIVATE lanemath_graph)
 # Idle threads outlive dlclose, so their code has to stay mapped. Symbols are bound at load, because
 # a real-time call may be the first to need one.
 target_link_options(lanemath PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete,-z,now>)

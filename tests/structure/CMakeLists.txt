@@ -60,7 +60,7 @@ lanemath_check(exports.catches_extras check_exports.py $<TARGET_FILE:lanemath> c
 lanemath_check(exports.catches_gaps check_exports.py $<TARGET_FILE:CpuMathNative>
   COMPLAINS "lacks lanemath_isa")
 
-lanemath_check(includes check_includes.py ${PROJECT_SOURCE_DIR} capi formats dispatch kernels
+lanemath_check(includes check_includes.py ${PROJECT_SOURCE_DIR} capi graph formats dispatch kernels
   --os dispatch/os)
 lanemath_check(includes.catches_reversal check_includes.py ${PROJECT_SOURCE_DIR} kernels dispatch
   COMPLAINS "includes kernels/table.h")

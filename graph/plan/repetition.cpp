@@ -1,0 +1,104 @@
+#include "graph/plan/repetition.h"
+
+#include <algorithm>
+
+#include "graph/plan/indexing.h"
+#include "graph/plan/maps.h"
+#include "graph/plan/placing.h"
+
+namespace lanemath::graph {
+namespace {
+
+View variable(Builder& builder, const Tensor& initial) {
+  View view = builder.allocate(working_type(initial.type), initial.shape, false);
+  view.memory->is_rewritten = true;
+  place_into(builder, initial, view);
+  return view;
+}
+
+View next_count(Builder& builder, const View& counter, int64_t trips) {
+  if (trips <= kMaxTrips) {
+    return map(builder, Map::add, {counter, 1.0});
+  }
+  const auto run = [node = builder.node](void* const* operands, Range, std::size_t) {
+    const int64_t count = *static_cast<const int64_t*>(operands[1]) + 1;
+    if (count > kMaxTrips) {
+      refuse_at(node, "it takes more trips than the limit of ", kMaxTrips);
+    }
+    *static_cast<int64_t*>(operands[0]) = count;
+  };
+  View count = builder.allocate(Type::int64, {}, false);
+  builder.emit({.name = "counting", .run = run, .can_fail = true}, {count}, {counter});
+  return count;
+}
+
+}  // namespace
+
+Repetition::Repetition(Builder& builder, int64_t trips, const std::optional<View>& condition,
+                       std::span<const Tensor> initial)
+    : builder_(builder), trips_(trips), top_(builder.new_label()), bottom_(builder.new_label()) {
+  if (!condition && trips > kMaxTrips) {
+    throw PastLimit("it takes more trips than the limit of " + std::to_string(kMaxTrips));
+  }
+  const View zero = builder.scalar(Type::int64, 0);
+  counter_ = variable(builder, {Type::int64, zero});
+  goes_on_ = variable(builder, {Type::boolean, goes_on(zero, condition)});
+  for (const Tensor& tensor : initial) {
+    carried_.push_back(variable(builder, tensor));
+  }
+  mark(builder, top_);
+  jump_unless(builder, goes_on_, bottom_);
+}
+
+View Repetition::goes_on(const View& counter, const std::optional<View>& condition) {
+  const View has_trips =
+      builder_.as(map(builder_, Map::less, {counter, static_cast<double>(trips_)}), Type::float32);
+  return condition ? map(builder_, Map::min,
+                         {has_trips, reshape(builder_, builder_.as(*condition, Type::float32), {})})
+                   : has_trips;
+}
+
+View Repetition::stack(const View& value) {
+  View all = builder_.allocate(value.type(), joined({trips_}, value.shape), false);
+  put(builder_, all, counter_, value);
+  return all;
+}
+
+void Repetition::end(std::span<const Tensor> next, const std::optional<View>& condition) {
+  const View count = next_count(builder_, counter_, trips_);
+  builder_.copy(goes_on(count, condition), goes_on_);
+
+  std::vector<Tensor> values(next.begin(), next.end());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    require(values[i].shape == carried_[i].shape, "a carried value changes its shape from ",
+            ShapeText{carried_[i].shape}, " to ", ShapeText{values[i].shape});
+    const auto& pieces = values[i].pieces;
+    const auto may_change = [](const Piece& piece) { return piece.view.memory->is_rewritten; };
+    if (pieces.size() == 1 && pieces[0].view.has_same_elements(carried_[i])) {
+      values[i].pieces.clear();
+    } else if (std::ranges::any_of(pieces, may_change)) {
+      values[i] = {values[i].type, place(builder_, values[i], in_order(values[i].rank()))};
+    }
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    place_into(builder_, values[i], carried_[i]);
+  }
+  builder_.copy(count, counter_);
+  jump(builder_, top_);
+  mark(builder_, bottom_);
+}
+
+void jump_unless(Builder& builder, const View& condition, std::size_t label) {
+  const View truth = builder.as(condition, Type::float32);
+  builder.emit({.kind = Step::Kind::jump, .operands = {truth}, .results = 0, .label = label});
+}
+
+void jump(Builder& builder, std::size_t label) {
+  jump_unless(builder, builder.scalar(Type::float32, 0), label);
+}
+
+void mark(Builder& builder, std::size_t label) {
+  builder.emit({.kind = Step::Kind::label, .results = 0, .label = label});
+}
+
+}  // namespace lanemath::graph
