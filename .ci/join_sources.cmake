@@ -12,6 +12,9 @@ function(join_sources directory)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
     # Catch2's main needs a macro before the header that every test includes.
     list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    if(LANEMATH_FUZZ AND target STREQUAL lanemath_test_support)
+      continue() # the fuzzer takes only those of its files that need no Catch2, and so no main
+    endif()
     foreach(source IN LISTS sources)
       cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
       cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)

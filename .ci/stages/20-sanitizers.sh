@@ -6,7 +6,6 @@ install_packages clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev llvm
 all_installed
 
 flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
-# Debian's libFuzzer is built on libstdc++.
 CC=clang-19 CXX=clang++-19 CFLAGS=$flags CXXFLAGS="$flags -stdlib=libc++" \
   quick_build build-sanitizers 'api_tests dispatch_tests tests/fuzz/all' \
   -DLANEMATH_FUZZ=ON -DLANEMATH_THREADS=plain -DLANEMATH_FUTEXES=OFF

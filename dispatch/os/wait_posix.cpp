@@ -1,4 +1,5 @@
 // Waiting without futexes. Words share a few condition variables, by their addresses.
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -26,6 +27,8 @@ Room& room_of(const Word& word) {
 
 timespec time_after(std::chrono::nanoseconds span) {
   using std::chrono::seconds;
+  // A span of centuries would overflow the sum, and a sleep may end early.
+  span = std::min<std::chrono::nanoseconds>(span, std::chrono::hours(1));
   const std::chrono::nanoseconds time = std::chrono::system_clock::now().time_since_epoch() + span;
   return {time / seconds(1), (time % seconds(1)).count()};
 }

@@ -1,16 +1,16 @@
 # Needs clang. Put -fsanitize=address,undefined in CMAKE_C_FLAGS and CMAKE_CXX_FLAGS as well.
 
 # Only the code that reads a checkpoint guides the fuzzer; the sanitizers watch all of it.
-set(root ${PROJECT_SOURCE_DIR})
-file(GLOB_RECURSE readers CONFIGURE_DEPENDS
-  ${root}/formats/weights/*.cpp ${root}/formats/loading/*.cpp)
-set_property(SOURCE ${readers} TARGET_DIRECTORY lanemath_formats
-  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+target_compile_options(lanemath_formats PRIVATE -fsanitize=fuzzer-no-link)
 
 add_executable(fuzz_loader loader.cpp)
 target_compile_options(fuzz_loader PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(fuzz_loader PRIVATE lanemath_test_support)
 target_link_options(fuzz_loader PRIVATE -fsanitize=fuzzer)
+if(CMAKE_CXX_FLAGS MATCHES "-stdlib=libc")
+  # Debian's libFuzzer is built on libstdc++, which has to come last or it would handle our exceptions.
+  target_link_libraries(fuzz_loader PRIVATE c++ c++abi -l:libstdc++.so.6)
+endif()
 
 add_executable(write_seeds write_seeds.cpp)
 target_link_libraries(write_seeds PRIVATE lanemath_test_support)
