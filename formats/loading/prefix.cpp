@@ -127,7 +127,7 @@ void refuse_namesake(const WeightSet& weights, const char* wanted, std::string_v
 
 std::string choose_module(const WeightSet& weights, const char* wanted) {
   constexpr std::size_t kEnoughRivals = 100;  // a name may match at each of a million parts
-  const std::string dotted = with_last_dot(wanted);
+  std::string dotted = with_last_dot(wanted);
   if (!weights.starting_with(dotted).empty()) {
     return dotted;
   }

@@ -30,7 +30,7 @@ class ModelKey(NamedTuple):
 
 
 def model_key(name: str) -> ModelKey:
-    text, size, cell = name.encode(), c_int64(), c_int32()
+    text, size, cell = name.encode(errors="replace"), c_int64(), c_int32()
     _native.model_key(text, size, byref(cell))
     if size.value < 0:
         return ModelKey(None, None)

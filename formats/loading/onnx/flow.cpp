@@ -8,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "dispatch/runtime/sizes.h"
 #include "formats/weights/stored_types.h"
 
 namespace lanemath::onnx {
@@ -33,8 +32,10 @@ bool is_zeros(const StoredTensor& tensor) {
   if (type == nullptr) {
     return false;
   }
-  for (const Range block : Blocks({0, tensor.count * type->size}, kBlockBytes)) {
-    const std::string bytes = tensor.source->read_text(tensor.offset + block.begin, block.size());
+  const std::size_t size = tensor.count * type->size;
+  for (std::size_t first = 0; first < size; first += kBlockBytes) {
+    const std::string bytes =
+        tensor.source->read_text(tensor.offset + first, std::min(kBlockBytes, size - first));
     if (bytes.find_first_not_of('\0') != std::string::npos) {
       return false;
     }

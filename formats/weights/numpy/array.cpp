@@ -76,7 +76,7 @@ void place_array(StoredTensor& tensor, const NumpyArray& array, const LazyDecode
   }
 
   const bool is_reversed = array.type.starts_with('>');
-  const bool is_long = type.size > sizeof(double) && type.size == sizeof(long double);
+  const bool is_long = tensor.dtype == "LONG_DOUBLE" && type.size == sizeof(long double);
   if (is_reversed || is_long) {
     const auto decode = [source = array.source, elements = array.elements, size = type.size,
                          is_reversed, is_long] {
