@@ -9,6 +9,8 @@
 namespace lanemath {
 namespace {
 
+double square(double value) { return value * value; }
+
 // No level has wider strips.
 std::array<float, kLineFloats> largest_of_each(StripView strip, std::size_t inputs) {
   std::array<float, kLineFloats> largest{};
@@ -54,9 +56,14 @@ std::vector<float> InputScales::scales() const {
 }
 
 void NarrowingRisk::include(StripView strip, const float* bias) {
-  for (const double largest : largest_of_each(strip, inputs_.size())) {
-    squares_of_largest_ += largest * largest;
-    outputs_ += largest > 0 ? 1 : 0;
+  const auto largest = largest_of_each(strip, inputs_.size());
+  for (std::size_t j = 0; j < strip.outputs; ++j) {
+    if (largest[j] > 0) {
+      squares_of_largest_ += square(largest[j]);
+      outputs_ += 1;
+      bias_sum_ += bias[j];
+      bias_squares_ += square(bias[j]);
+    }
   }
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     Input input = inputs_[i];
@@ -69,15 +76,19 @@ void NarrowingRisk::include(StripView strip, const float* bias) {
   }
 }
 
-// Folding a mean into the bias adds a multiple of that input's weights to it. What the bias has
-// along them is set against what an ordinary input adds to an output.
+// Folding a mean into the bias adds a multiple of that input's weights to it. So what the bias has
+// along one input's weights is set against what an ordinary input adds to an output, and how much
+// it varies against what they all add.
 bool NarrowingRisk::has_offset() const {
-  constexpr double kMostDeviations = 6;  // in int8, each costs about 0.23%
+  constexpr double kMostDeviationsOfOne = 6;  // in int8 each costs 0.25%, by coarsening its row
+  constexpr double kMostDeviationsOfAll = 2;  // each costs 0.75%, by the weights' rounding
   std::vector<double> sizes;
+  double squares = 0;
   double offset = 0;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     if (const double size = std::sqrt(inputs_[i].squares); size > 0) {
       sizes.push_back(scales_.empty() ? size : size * scales_[i]);
+      squares += square(sizes.back());
       offset = std::max(offset, std::abs(inputs_[i].along_bias) / size);
     }
   }
@@ -87,13 +98,18 @@ bool NarrowingRisk::has_offset() const {
   const auto middle = sizes.begin() + std::ssize(sizes) / 2;
   std::ranges::nth_element(sizes, middle);
   // Weights above 1 more likely belong to small inputs than to large outputs.
-  const double ordinary = std::min(*middle, std::sqrt(static_cast<double>(outputs_)));
-  return offset > kMostDeviations * ordinary;
+  const double ordinary = std::min(*middle, std::sqrt(outputs_));
+  return offset > kMostDeviationsOfOne * ordinary ||
+         bias_squares_ - square(bias_sum_) / outputs_ > square(kMostDeviationsOfAll) * squares;
 }
 
 // The outputs' relative error, for normally distributed inputs that each add as much to them.
 bool NarrowingRisk::is_too_uneven_for_int8() const {
-  constexpr double kMostError = 0.018;
+  // Training alone leaves inputs a few times apart, and the estimate is then too high. Once they
+  // are further apart it is right, and has to leave room for the rest of the model.
+  constexpr float kFarApart = 1.0F / 16;
+  const bool is_raw = std::ranges::any_of(scales_, [](float s) { return s > 0 && s <= kFarApart; });
+  const double most_error = is_raw ? 0.0135 : 0.018;
   constexpr double kRoundingVariance =
       1.0 / 12 / (127 * 127);               // of a value, where the largest is 1
   constexpr double kLargestPerNorm = 1.45;  // a row's largest, to the 8-norm of its deviations
@@ -107,14 +123,13 @@ bool NarrowingRisk::is_too_uneven_for_int8() const {
       count += 1;
       weight_squares += 1 / variance;
       variances += variance;
-      eighth_powers += (variance * variance) * (variance * variance);
+      eighth_powers += square(square(variance));
     }
   }
-  const double largest_squared =
-      kLargestPerNorm * kLargestPerNorm * std::sqrt(std::sqrt(eighth_powers));
+  const double largest_squared = square(kLargestPerNorm) * std::sqrt(std::sqrt(eighth_powers));
   const double from_weights = kRoundingVariance * variances;
   const double from_inputs = kRoundingVariance * largest_squared * weight_squares;
-  return from_weights + from_inputs > kMostError * kMostError * count;
+  return from_weights + from_inputs > square(most_error) * count;
 }
 
 }  // namespace lanemath

@@ -44,7 +44,7 @@ class NarrowingRisk {
 
   void include(StripView strip, const float* bias);
 
-  // Whether an input's mean seems so far from 0 that rounding would swamp how it varies.
+  // Whether the inputs' means seem so far from 0 that rounding would swamp how they vary.
   [[nodiscard]] bool has_offset() const;
 
   // Whether the inputs seem so unlike, even when scaled, that int8 would be 2% off.
@@ -60,7 +60,11 @@ class NarrowingRisk {
   std::vector<Input> inputs_;
   std::span<const float> scales_;
   double squares_of_largest_ = 0;  // of each output's largest weight
-  std::size_t outputs_ = 0;        // that have any weights
+
+  // Of the outputs that have any weights.
+  double outputs_ = 0;
+  double bias_sum_ = 0;
+  double bias_squares_ = 0;
 };
 
 }  // namespace lanemath

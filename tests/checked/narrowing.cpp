@@ -37,6 +37,8 @@ struct Features {
         means[i] = 1013;
       } else if (kind == "slight offset" && is_the_one) {
         means[i] = 20;
+      } else if (kind == "all slightly offset") {
+        means[i] = 4;
       }
     }
   }
@@ -71,8 +73,9 @@ struct Features {
 };
 
 auto every_kind() {
-  return Catch::Generators::values<std::string>(
-      {"plain", "spread", "one large", "one small", "one offset", "slight offset", "all offset"});
+  return Catch::Generators::values<std::string>({"plain", "spread", "one large", "one small",
+                                                 "one offset", "slight offset", "all offset",
+                                                 "all slightly offset"});
 }
 
 double relative_error(const Floats& got, const Floats& want) {
@@ -138,6 +141,9 @@ TEST_CASE("a narrow linear layer stays near f32 on raw features, as does its cop
   Random random(1);
   for (const std::size_t inputs : {5, 17, 64, 515}) {
     for (const std::size_t outputs : {1, 10, 130}) {
+      if (kind == "all slightly offset" && outputs == 1) {
+        continue;  // the means may cancel in a single bias, and leave no trace
+      }
       const Features features(kind, inputs);
       Floats weight = random.values(outputs * inputs, -0.1, 0.1);
       Floats bias = random.values(outputs, -0.1, 0.1);

@@ -60,6 +60,11 @@ struct Hash {
   }
 };
 
+// A bias far above the weights would pass for an offset, and keep the matrix out of int8.
+float bias_limit(lanemath_precision precision) {
+  return precision == LANEMATH_PRECISION_INT8 ? 0.125F : 1;
+}
+
 template <class Spec>
 uint64_t hash_of_model(const Spec& spec, lanemath_precision precision) {
   Numbers numbers;
@@ -68,7 +73,8 @@ uint64_t hash_of_model(const Spec& spec, lanemath_precision precision) {
   for (auto& [name, tensor] : tensors) {
     const bool states_an_option = name.ends_with("scale_x") || tensor.values.front() == 0;
     if (!states_an_option) {
-      tensor.values = numbers.next(tensor.values.size(), tensor.shape.size() == 2 ? 0.125F : 1);
+      tensor.values = numbers.next(tensor.values.size(),
+                                   tensor.shape.size() == 2 ? 0.125F : bias_limit(precision));
     }
   }
   const Recurrent model = recurrent(spec, tensors, precision);
@@ -108,7 +114,7 @@ struct LinearSpec {
 uint64_t hash_of_model(const LinearSpec& spec, lanemath_precision precision) {
   Numbers numbers;
   const auto weight = numbers.next(static_cast<std::size_t>(spec.outputs) * spec.inputs, 0.125F);
-  const auto bias = numbers.next(spec.outputs, 1);
+  const auto bias = numbers.next(spec.outputs, bias_limit(precision));
   const lanemath_linear_options options{sizeof options, precision, spec.activation};
   lanemath_linear* layer = nullptr;
   REQUIRE(lanemath_linear_create(spec.inputs, spec.outputs, weight.data(), bias.data(), &options,
