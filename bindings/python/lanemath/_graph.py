@@ -4,7 +4,7 @@ import operator
 import os
 import threading
 from collections.abc import Iterable, Mapping
-from ctypes import c_char_p, c_int32, c_int64, c_void_p, create_string_buffer, sizeof
+from ctypes import c_char_p, c_int32, c_int64, create_string_buffer, sizeof
 from dataclasses import dataclass
 from json import loads
 from pathlib import Path
@@ -17,7 +17,7 @@ from . import _native
 from ._arrays import address
 from ._native import Precision
 from ._pickling import State, public, require_known_format, versioned
-from ._plan import Plan, PlanCache, Runner, described
+from ._plan import PlanCache, described
 from ._ports import (
     Array,
     Feed,
@@ -29,10 +29,9 @@ from ._ports import (
     numpy_type,
     require_known,
 )
+from ._runner import PlanRunner, StreamRunner
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
-
-_MOST_STEERING_ELEMENTS = 16  # as graph.h says
 
 
 class GraphFile:
@@ -148,9 +147,9 @@ class Graph:
         try:
             runner = idle.pop()
         except IndexError:
-            runner = self._new_runner()
+            runner = PlanRunner(self._plans)
         try:
-            return runner.attempt(inputs) or runner.run(self._prepare(runner, inputs))
+            return runner.run(inputs)
         finally:
             idle.append(runner)
 
@@ -167,8 +166,9 @@ class Graph:
         """Times each step of a run on these inputs."""
         if runs < 1:
             raise ValueError(f"runs is {runs}; expected at least 1")
-        runner = self._new_runner()
-        arrays = self._prepare(runner, inputs)
+        runner = PlanRunner(self._plans)
+        arrays = arrays_for(self.inputs, inputs, "The model")
+        runner.run(arrays)
         plan = runner.plan
         assert plan is not None
         seconds = np.zeros((runs, plan.info.step_count))
@@ -230,17 +230,9 @@ class Graph:
             "threads": threads,
             "optimize": bool(optimize),
         }
-        self._plans = PlanCache(self._file.handle)
+        self._plans = PlanCache(self._file.handle, self.inputs, self.outputs)
         # A call takes a runner and puts it back, so there is one for each thread that runs at once.
-        self._idle: list[Runner] = []
-
-    def _new_runner(self) -> Runner:
-        return Runner(len(self.inputs), len(self.outputs))
-
-    def _prepare(self, runner: Runner, inputs: Feed) -> Feed:
-        arrays = arrays_for(self.inputs, inputs, "The model")
-        runner.use_plan(self._plans.plan_for(list(arrays.values())))
-        return arrays
+        self._idle: list[PlanRunner] = []
 
 
 @public
@@ -261,58 +253,47 @@ class GraphStream:
         require_known(self._sources, graph.inputs, "an input")
         require_known(self._sources.values(), graph.outputs, "an output")
         require_known(initial, list(self._states.values()), "a state")
-        self._fed_back = set(self._sources.values())
-        self._inputs = tuple(port for port in graph.inputs if port.name not in self._states)
         self._initial = {name: _first_value(port, initial) for name, port in self._states.items()}
-        self._runner = graph._new_runner()
+        self._runner = StreamRunner(graph._plans, self._sources, self._initial)
         self._lock = threading.Lock()
-        # The library's stream needs a plan, and so the first call's shapes. Until then, the states
-        # that were set wait here.
-        self._handle: c_void_p | None = None
-        self._waiting: dict[str, Array] = {}
 
     @property
     def inputs(self) -> tuple[Port, ...]:
         """The graph's inputs, but for the states."""
-        return self._inputs
+        return self._runner.ports
 
     @property
     def outputs(self) -> tuple[Port, ...]:
         """The graph's outputs, but for those that feed the states."""
-        return tuple(port for port in self._graph.outputs if port.name not in self._fed_back)
+        fed_back = set(self._sources.values())
+        return tuple(port for port in self._graph.outputs if port.name not in fed_back)
 
     def run(self, inputs: Feed) -> dict[str, Array]:
         """Returns a new array for each output that feeds no state. An error keeps the states."""
         with self._lock:
-            outputs = self._runner.attempt(inputs)
-            return self._runner.run(self._prepare(inputs)) if outputs is None else outputs
+            return self._runner.run(inputs)
 
     def reset(self) -> None:
         """Returns every state to its initial value."""
         with self._lock:
-            self._waiting = {}
-            if self._handle:
-                _native.stream_reset(self._handle)
+            self._runner.reset()
 
     def get_state(self, name: str) -> Array:
         """A copy of the state that feeds this input."""
         self._port(name)
         with self._lock:
-            return self._read(name)
+            return self._runner.read(name)
 
     def set_state(self, name: str, value: ArrayLike) -> None:
         """Replaces the state that feeds this input. Its shape stays."""
         port = self._port(name)
         array = _copy_for(Port(name, port.dtype, self._initial[name].shape), value)
         with self._lock:
-            if self._handle:
-                _write(self._handle, name, array)
-            else:
-                self._waiting[name] = array
+            self._runner.write(name, array)
 
     def __getstate__(self) -> State:
         with self._lock:
-            now = {name: self._read(name) for name in self._states}
+            now = {name: self._runner.read(name) for name in self._states}
         return versioned(graph=self._graph, states=self._sources, initial=self._initial, values=now)
 
     def __setstate__(self, state: State) -> None:
@@ -325,41 +306,6 @@ class GraphStream:
         if name not in self._states:
             require_known([name], list(self._states.values()), "a state")
         return self._states[name]
-
-    def _read(self, name: str) -> Array:
-        if not self._handle:
-            return self._waiting.get(name, self._initial[name]).copy()
-        array = np.empty_like(self._initial[name])
-        _native.stream_get_state(self._handle, encoded(name), address(array), array.nbytes)
-        return array
-
-    def _prepare(self, inputs: Feed) -> Feed:
-        arrays = arrays_for(self._inputs, inputs, "The stream")
-        planned = arrays | {
-            name: self._read(name) if first.size <= _MOST_STEERING_ELEMENTS else first
-            for name, first in self._initial.items()
-        }
-        plan = self._graph._plans.plan_for([planned[port.name] for port in self._graph.inputs])
-        self._handle = self._handle or self._start(plan)
-        self._runner.use_stream(self._handle, plan, self._states, self._fed_back)
-        return arrays
-
-    def _start(self, plan: Plan) -> c_void_p:
-        states = [
-            _native.State(encoded(name), encoded(self._sources[name]), address(first))
-            for name, first in self._initial.items()
-        ]
-        table = (_native.State * len(states))(*states)
-        handle = _native.own(
-            _native.stream_create, _native.stream_destroy, plan.handle, table, len(states)
-        )
-        for name, array in self._waiting.items():
-            _write(handle, name, array)
-        return handle
-
-
-def _write(stream: c_void_p, name: str, array: Array) -> None:
-    _native.stream_set_state(stream, encoded(name), address(array), array.nbytes)
 
 
 def _copy_for(port: Port, value: ArrayLike) -> Array:

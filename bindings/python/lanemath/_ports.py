@@ -86,13 +86,14 @@ def arrays_for(ports: Sequence[Port], feed: Feed, taker: str) -> dict[str, Array
     if not isinstance(feed, Mapping):
         raise TypeError(
             f"the inputs are a {type(feed).__name__}; expected a dictionary of {listed(ports)}"
-        )
+        ) from None
     try:
         if len(feed) != len(ports) or not all(port.name in feed for port in ports):
             raise ValueError(_wrong_names(ports, feed))
         return {port.name: array_for(port, feed[port.name]) for port in ports}
-    except ValueError as error:
-        raise ValueError(f"{error}. {taker} takes {listed(ports)}") from None
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{error}. {taker} takes {listed(ports)}") from None
 
 
 def _wrong_names(ports: Sequence[Port], feed: Feed) -> str:
