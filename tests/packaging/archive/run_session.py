@@ -2,8 +2,9 @@
 
 import sys
 
-import lanemath.onnxruntime as ort
 import numpy as np
+
+import lanemath.onnxruntime as ort
 
 session = ort.InferenceSession(sys.argv[1])
 (images,) = session.get_inputs()
