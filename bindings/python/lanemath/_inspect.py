@@ -40,6 +40,26 @@ def describe(path: str) -> Iterator[str]:
         yield f"  {_text(tensor.name)}  {_text(tensor.dtype)} {tensor.shape[: tensor.rank]}"
 
 
+def as_data(path: str) -> dict[str, object]:
+    """The same for a script."""
+    weights = WeightSet.open(path)
+    models = [
+        {"class": _CLASSES.get(model.cell), "prefix": _text(model.prefix)}
+        | (
+            {"problem": _text(model.problem)}
+            if model.problem
+            else {size: getattr(model, size) for size in _SIZES}
+            | {"bidirectional": bool(model.bidirectional), "assumed": json.loads(model.assumed)}
+        )
+        for model in _models(weights)
+    ]
+    tensors = [
+        {"name": _text(t.name), "dtype": _text(t.dtype), "shape": t.shape[: t.rank]}
+        for t in weights.tensors()
+    ]
+    return {"format": weights.format, "models": models, "tensors": tensors}
+
+
 def escaped(text: str) -> str:
     """Spells out what a terminal would obey or hide."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

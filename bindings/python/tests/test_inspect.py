@@ -6,8 +6,8 @@ from support import ROOT, TRAINED, random, rnn_weights, run_python, save_safeten
 import lanemath
 
 
-def inspect(path):
-    return run_python("-X", "utf8", "-m", "lanemath", "inspect", path)
+def inspect(path, *options):
+    return run_python("-X", "utf8", "-m", "lanemath", "inspect", path, *options)
 
 
 def test_the_whole_report(tmp_path):
@@ -45,7 +45,9 @@ def test_the_trained_model():
 
 
 def test_the_weights_of_a_node_are_not_called_other_tensors():
-    assert "Tensors, with the models' own: " in inspect(ROOT / "tests/data/checkpoints/gru.onnx")
+    assert "Tensors, with the models' own: " in inspect(
+        ROOT / "tests/data/checkpoints/gru.onnx", "--layers"
+    )
 
 
 def test_a_file_without_models(tmp_path):
