@@ -30,5 +30,5 @@ printf '%s\n' baseline sse4 avx2 avx512-core avx512 | xargs --max-args=1 --max-p
   bash -euo pipefail -c 'replay "$0" "$1" | sed "s/^/$1: /"' "$recordings"
 
 python "$recordings/run_operators"
-public=$recordings/models/public
-python tests/conformance/dtln_precision.py "$public/dtln_pytorch/model.pth" "$public/gtcrn/mix.wav"
+python tests/conformance/beside_onnxruntime.py "$recordings/graphs"
+python tests/conformance/speech_models.py "$recordings"
