@@ -1,6 +1,7 @@
 """A graph's inputs and outputs, and how values as users have them become its arrays."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -87,10 +88,17 @@ def arrays_for(ports: Sequence[Port], feed: Feed, taker: str) -> dict[str, Array
         raise TypeError(
             f"the inputs are a {type(feed).__name__}; expected a dictionary of {listed(ports)}"
         ) from None
-    try:
+    with showing(ports, taker):
         if len(feed) != len(ports) or not all(port.name in feed for port in ports):
             raise ValueError(_wrong_names(ports, feed))
         return {port.name: array_for(port, feed[port.name]) for port in ports}
+
+
+@contextmanager
+def showing(ports: Sequence[Port], taker: str) -> Iterator[None]:
+    """Adds what `taker` takes to an error."""
+    try:
+        yield
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{error}. {taker} takes {listed(ports)}") from None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from onnx_writer import UNITS, cell, cell_reference, identity, model, node, port, steered
+from onnx_writer import UNITS, cell, cell_reference, graph, identity, model, node, port, steered
 from support import TRAINED, assert_close, assert_same, random
 
 from lanemath import Port
@@ -66,6 +66,7 @@ def test_each_has_help(lanemath, command):
         "bench cell.onnx --threads 0",
         "bench cell.onnx --shape x=-1",
         "compare cell.onnx --tolerance -1",
+        "compare cell.onnx --state h",
     ],
 )
 def test_wrong_usage(lanemath, line):
@@ -118,6 +119,21 @@ def test_sizes_that_cannot_be_guessed_are_asked_for(lanemath):
     assert "too large" in lanemath(f"bench odd.onnx --shape n={2**40}", status=1)
 
 
+@pytest.mark.parametrize("command", ["bench", "compare --precision bf16"])
+def test_a_wrong_shape_shows_what_the_model_takes(lanemath, command):
+    for wrong in ("x=[1]", "--shape x=3"):
+        assert "The model takes x: " in lanemath(f"{command} cell.onnx {wrong}", status=1)
+
+
+def test_a_made_up_state_follows_a_batch_that_has_no_name(lanemath):
+    nodes = [node("Concat", "x h", "y", axis=1), node("Neg", "h", "h_next")]
+    inputs = [port("x", [None, UNITS]), port("h", [None, 8])]
+    outputs = [port("y"), port("h_next", [None, 8])]
+    Path("unnamed.onnx").write_bytes(model(nodes, inputs, outputs))
+    data = lanemath("bench unnamed.onnx x.npy --seconds 0.01 --alone --json")
+    assert [entry["shape"] for entry in data["inputs"]] == [[2, UNITS], [2, 8]]
+
+
 def test_names_from_the_file_stay_text(lanemath):
     name = "it's\x1b[2J\n\u202e=x"
     nodes = [node("Exp", [name], [name + "y"], name=name)]
@@ -145,6 +161,16 @@ def test_a_reader_that_has_left_is_no_error():
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's devices")
+def test_an_input_may_be_a_pipe_and_a_full_disk_is_an_error():
+    command = [sys.executable, "-m", "lanemath", "run", "cell.onnx", "/dev/stdin"]
+    with Path("/dev/full").open("w") as full:
+        feed = Path("feed.npz").read_bytes()
+        result = subprocess.run(command, input=feed, stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1
+    assert result.stderr == b"the output cannot be written: No space left on device\n"
 
 
 @pytest.mark.parametrize(
@@ -200,7 +226,11 @@ def test_run_saves_an_inner_value(lanemath):
         ("feed.npz x.npy", "'x' is given twice"),
         ("feed.npz z=1", "'z' is not an input"),
         ("feed.npz text.npy", "text.npy is not an .npy or .npz file"),
-        ("absent.npy", "absent.npy"),
+        ("absent.npy", "absent.npy: No such file"),
+        ("labelled.npz", "holds 'label', which is none of the inputs x, h; "),
+        ("x=1,2", "x=1,2 names no file, and is no number"),
+        ("x=[[1],[2,3]]", "is no number or array"),
+        ("header.npy", "header.npy cannot be read"),
         ("short.npy", "short.npy cannot be read"),
         ("short.npz", "short.npz cannot be read"),
         ("objects.npy", "objects.npy cannot be read"),
@@ -214,6 +244,8 @@ def test_a_failed_run_names_the_cause_and_writes_nothing(lanemath, arguments, ca
     Path("text.npy").write_text("1, 2, 3")
     Path("short.npy").write_bytes(Path("x.npy").read_bytes()[:-9])
     Path("short.npz").write_bytes(Path("feed.npz").read_bytes()[:-99])
+    Path("header.npy").write_bytes(Path("x.npy").read_bytes().replace(b"(2, ", b"[(2,"))
+    np.savez("labelled.npz", **FEED, label="cat")
     np.save("objects.npy", np.array([{}]))
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert cause in lanemath(f"run cell.onnx {arguments}", status=1)
@@ -256,6 +288,36 @@ def test_compare_catches_one_bad_call_among_many_and_names_the_node(lanemath):
     assert data["first_node_beyond_tolerance"]["name"] == "make_y"
     assert "part at the MatMul node 'make_b'" in lanemath("compare miss.onnx --precision int8", 3)
     assert "agree to 2.5" in lanemath("compare miss.onnx --precision int8 --tolerance 2.5")
+
+
+@pytest.mark.parametrize("against", ["f32", "onnxruntime"])
+def test_compare_looks_into_the_branches_that_are_taken(lanemath, against):
+    if against == "onnxruntime":
+        pytest.importorskip(against)
+
+    def choice(name, condition, then, otherwise):
+        return node("If", condition, name, then_branch=then, else_branch=otherwise)
+
+    def product(name):
+        weights = {f"{name}_w": random(256, 256)}
+        return graph([node("MatMul", f"x {name}_w", name)], [], [port(name)], weights)
+
+    inner = graph([choice("inner", "second", product("a"), product("b"))], [], [port("inner")])
+    ports = [port("x", [1, 256]), port("first", [], "bool"), port("second", [], "bool")]
+    outer = choice("y", "first", inner, product("c"))
+    Path("forks.onnx").write_bytes(model([outer], ports, [port("y")]))
+    for first, second, name in ((1, 1, "make_a"), (1, 0, "make_b"), (0, 1, "make_c")):
+        line = f"compare forks.onnx first={first} second={second} --precision bf16 --json"
+        assert lanemath(f"{line} --against {against}")["first_node"]["name"] == name
+
+
+def test_a_quantized_file_has_the_narrow_tolerance(lanemath):
+    nodes = [node("QuantizeLinear", "x step", "q"), node("DequantizeLinear", "q step", "y")]
+    contents = model(nodes, [port("x", [9])], [port("y")], {"step": np.float32(0.1)})
+    Path("quantized.onnx").write_bytes(contents)
+    for file, tolerance in (("quantized", 0.05), ("cell", 1e-4)):
+        data = lanemath(f"compare {file}.onnx --against unoptimized --json")
+        assert data["tolerance"] == tolerance
 
 
 def test_compare_carries_states(lanemath):

@@ -28,16 +28,22 @@ def main() -> int:
     arguments = _parse()
     try:
         report = arguments.report(arguments)
+        if arguments.json:
+            _print(json.dumps(for_json(report.data), indent=2))
+        else:
+            _print("\n".join(map(escaped, report.lines)))
     except (OSError, ValueError, MemoryError) as error:
-        print(escaped(str(error) or "out of memory"), file=sys.stderr)
+        print(escaped(_message(error)), file=sys.stderr)
         return _FAILED
     except KeyboardInterrupt:
         return _INTERRUPTED
-    if arguments.json:
-        _print(json.dumps(for_json(report.data), indent=2))
-    else:
-        _print("\n".join(map(escaped, report.lines)))
     return 0 if report.is_well else _ANSWER_IS_NO
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or "out of memory"
 
 
 def _parse() -> Namespace:
@@ -81,5 +87,8 @@ def _print(text: str) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # The reader has seen enough. Python would flush again at exit.
+    except OSError as error:
+        # Python would flush again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # which means that the reader has seen enough
+            raise OSError(f"the output cannot be written: {error.strerror}") from None

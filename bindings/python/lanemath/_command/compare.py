@@ -5,16 +5,19 @@ to call, and start as zeros unless they are given.
 """
 
 import math
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from .._graph import Graph
+from .._native import Precision
 from .._ports import Array, Feed, array_for, require_known
-from . import inputs, peer
+from . import exposing, inputs, peer
 from .report import Report, table
 from .states import likely_states
 
@@ -22,7 +25,10 @@ Run = Callable[[Feed], dict[str, Array]]
 
 # As shares of a value's largest magnitude.
 _ROUNDING, _NARROW_TOLERANCE = 1e-4, 0.05
-_NEGLIGIBLE = 1e-7  # an error, however small the values are
+_NEGLIGIBLE = 2.5e-7  # however small the values are: a sigmoid near 0 may be off by this much
+_QUANTIZING = re.compile(
+    "Quantize|QLinear"
+)  # operators in which a last bit can become a whole step
 _MADE_UP_CALLS = 16  # for a model with states
 
 _REFERENCES = {"f32": "f32", "onnxruntime": "ONNX Runtime", "unoptimized": "its unoptimized run"}
@@ -40,11 +46,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=_share,
         metavar="SHARE",
         help="the largest error allowed, as a share of an output's largest value "
-        f"(default: {_NARROW_TOLERANCE} for a narrow precision, and otherwise {_ROUNDING})",
+        f"(default: {_ROUNDING}, or {_NARROW_TOLERANCE} in a narrow precision or a quantized file)",
     )
     parser.add_argument(
         "--state",
         action="append",
+        type=_pair,
         metavar="INPUT=OUTPUT",
         help="a state to carry, or 'none' (default: those that inspect finds likely)",
     )
@@ -54,6 +61,12 @@ def _share(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise ArgumentTypeError(f"{text} is not a share of 0 or more")
     return float(text)
+
+
+def _pair(text: str) -> str:
+    if "=" not in text and text != "none":
+        raise ArgumentTypeError(f"{text!r} is not like state=stateN, nor 'none'")
+    return text
 
 
 @dataclass
@@ -82,8 +95,8 @@ class Difference:
 class Contenders:
     """Loads the model both ways."""
 
-    def __init__(self, arguments: Namespace) -> None:
-        self._arguments = arguments
+    def __init__(self, arguments: Namespace, source: str | bytes) -> None:
+        self._arguments, self._source = arguments, source
         self.against = arguments.against or (
             "onnxruntime" if arguments.precision == "f32" else "f32"
         )
@@ -94,20 +107,34 @@ class Contenders:
                 "ONNX Runtime is not installed; install it, or compare --precision bf16 or int8 "
                 "with f32"
             )
-        self.graph = inputs.load(arguments)
+        self.graph = self._load(arguments.precision)
+
+    def _load(self, precision: Precision, **options: Any) -> Graph:
+        return Graph.load(self._source, precision, threads=self._arguments.threads, **options)
 
     def runs(self, inner: Sequence[str] = ()) -> tuple[Run, Run]:
         """Ours and the reference, which give these inner values beside the outputs."""
-        path, threads = self._arguments.file, self._arguments.threads
         own = [port.name for port in self.graph.outputs]
         added = [name for name in inner if name not in own]
         outputs = own + added if added else None
-        ours = inputs.load(self._arguments, outputs=outputs) if added else self.graph
+        ours = self._load(self.graph.precision, outputs=outputs) if added else self.graph
         if self.against == "onnxruntime":
-            source = peer.with_outputs(self.graph, added) if added else path
-            return ours.run, peer.OnnxRuntime(source, threads).run
+            source = exposing.with_outputs(self.contents(), added) if added else self._source
+            return ours.run, peer.OnnxRuntime(source, self._arguments.threads).run
         optimize = self.against != "unoptimized"
-        return ours.run, Graph.load(path, outputs=outputs, threads=threads, optimize=optimize).run
+        return ours.run, self._load("f32", outputs=outputs, optimize=optimize).run
+
+    def contents(self) -> bytes:
+        return self.graph._file.contents()
+
+    def without_branches(self, feed: Feed) -> "Contenders":
+        """Or as they are, if that fails: two branches may have used the same names."""
+        with suppress(ValueError):
+            flat = Contenders(self._arguments, exposing.without_branches(self.contents(), feed))
+            for run in flat.runs():
+                run(feed)
+            return flat
+        return self
 
     def differences(self, names: Sequence[str], feed: Feed) -> dict[str, Difference]:
         """Of those inner values that both can give: a sequence, for one, is no output."""
@@ -122,10 +149,11 @@ class Contenders:
 
 
 def report(arguments: Namespace) -> Report:
-    contenders = Contenders(arguments)
+    contenders = Contenders(arguments, arguments.file)
     graph, tolerance = contenders.graph, arguments.tolerance
     if tolerance is None:
-        tolerance = _ROUNDING if arguments.precision == "f32" else _NARROW_TOLERANCE
+        is_quantized = any(_QUANTIZING.search(node["type"]) for node in graph.describe()["nodes"])
+        tolerance = _NARROW_TOLERANCE if is_quantized or graph.precision != "f32" else _ROUNDING
     states = _states(graph, arguments.state)
     given = inputs.read(arguments.inputs, graph.inputs)
     calls = _calls(graph, given, dict(arguments.shape), states)
@@ -212,6 +240,7 @@ def _chain(
 
 def _inner_differences(contenders: Contenders, feed: Feed) -> list[tuple[Any, str, Difference]]:
     """Each node's values in one call, in which both start from the same states."""
+    contenders = contenders.without_branches(feed)
     makers = {
         name: node
         for node in contenders.graph.describe()["nodes"]
@@ -221,7 +250,7 @@ def _inner_differences(contenders: Contenders, feed: Feed) -> list[tuple[Any, st
     }
     names = list(makers)
     if contenders.against == "onnxruntime":  # which has other names for what functions compute
-        contents = contenders.graph._file.contents()
+        contents = contenders.contents()
         names = [name for name in names if name.encode(errors="replace") in contents]
     return [(makers[n], n, found) for n, found in contenders.differences(names, feed).items()]
 
@@ -263,6 +292,8 @@ def _lines(data: dict[str, Any]) -> Iterator[str]:
         yield f"With every node's values exposed, one call stays within the tolerance: {cause}."
     verdict = "agree to" if data["agrees"] else "differ by more than"
     yield f"The outputs {verdict} {data['tolerance']:g} of their largest values."
+    if data["precision"] != "f32" and all(entry["made_up"] for entry in data["inputs"]):
+        yield "Made-up inputs say little about a narrow precision: give real ones."
 
 
 def _place(node: Mapping[str, Any]) -> str:

@@ -1,12 +1,13 @@
 """A model's inputs, from the command line's files and values, or made up."""
 
+import io
 import json
 import math
 import re
-import zipfile
-import zlib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from .. import _native
 from .._graph import Graph
-from .._ports import Array, Feed, Port, array_for, listed, require_known
+from .._ports import Array, Feed, Port, array_for, arrays_for, listed, require_known, showing
 
 Sizes = Mapping[str, tuple[int, ...]]
 
@@ -95,18 +96,29 @@ def _items(text: str, names: Sequence[str]) -> Iterator[tuple[str | None, Any]]:
     if name is None:
         for key, array in _arrays_in(text).items():
             is_named = key in names or not re.fullmatch(r"(arr_\d+)?", key)
+            if is_named and key not in names:
+                raise ValueError(
+                    f"{text} holds {key!r}, which is none of the inputs {', '.join(names)}; "
+                    f"to take one array from it, write INPUT={text}"
+                )
             stem = Path(text).stem if not key and Path(text).stem in names else None
-            yield key if is_named else stem, array
-        return
-    source = text[len(name) + 1 :]
-    try:
-        value = np.asarray(json.loads(source))
-    except json.JSONDecodeError:
-        arrays = _arrays_in(source)
-        if name not in arrays and len(arrays) != 1:
-            raise ValueError(f"{source} has no array {name!r}, but {list(arrays)}") from None
-        value = arrays.get(name, next(iter(arrays.values())))
-    yield name, _numbers(value, source)
+            yield key if is_named else stem, _numbers(array, text)
+    else:
+        source = text[len(name) + 1 :]
+        yield name, _numbers(_value(name, source), source)
+
+
+def _value(name: str, source: str) -> Array:
+    with suppress(ValueError):
+        return np.asarray(json.loads(source))
+    if not source or source.startswith("[") or not Path(source).exists():
+        raise ValueError(
+            f"{name}={source} names no file, and is no number or array such as [[1,2],[3,4]]"
+        )
+    arrays = _arrays_in(source)
+    if name not in arrays and len(arrays) != 1:
+        raise ValueError(f"{source} has no array {name!r}, but {list(arrays)}")
+    return arrays.get(name, next(iter(arrays.values())))
 
 
 def _arrays_in(path: str) -> dict[str, Array]:
@@ -115,11 +127,11 @@ def _arrays_in(path: str) -> dict[str, Array]:
         if not file.peek().startswith((b"\x93NUMPY", b"PK")):
             raise ValueError(f"{path} is not an .npy or .npz file, as numpy.save writes")
         try:
-            loaded = np.load(file)
+            loaded = np.load(file if file.seekable() else io.BytesIO(file.read()))
             arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-        except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except Exception as error:  # from zipfile, zlib or tokenize too
             raise ValueError(f"{path} cannot be read: {error}") from None
-    return {key: _numbers(np.asarray(array), path) for key, array in arrays.items()}
+    return {key: np.asarray(array) for key, array in arrays.items()}
 
 
 def _numbers(array: Array, source: str) -> Array:
@@ -130,23 +142,26 @@ def _numbers(array: Array, source: str) -> Array:
 
 def complete(graph: Graph, given: Feed, sizes: Sizes, states: Container[str]) -> dict[str, Array]:
     """The given inputs, and made-up ones for the rest, in shapes that the model takes."""
-    arrays = {
-        port.name: array_for(port, given[port.name]) for port in graph.inputs if port.name in given
-    }
+    with showing(graph.inputs, "The model"):
+        arrays = {p.name: array_for(p, given[p.name]) for p in graph.inputs if p.name in given}
     free = _free_sizes(graph.inputs, arrays, sizes)
+    # A batch that the file leaves unnamed is 1, or else a size that another input has.
+    known = [*(array.shape for array in arrays.values()), *sizes.values()]
+    batches = dict.fromkeys([1, *(size for shape in known for size in shape[:2])])
     refusals: dict[object, str] = {}
-    for length in _LENGTHS:
+    for batch, length in product(batches, _LENGTHS):
         shapes = {
             port.name: sizes.get(
-                port.name, _shape(port, free, 1 if port.name in states else length)
+                port.name, _shape(port, free, batch, batch if port.name in states else length)
             )
             for port in graph.inputs
             if port.name not in arrays
         }
         if (key := tuple(shapes.values())) in refusals:
             continue
-        feed = arrays | made_up(graph.inputs, shapes, states)
-        feed = {port.name: array_for(port, feed[port.name]) for port in graph.inputs}
+        if refusals and any(math.prod(shape) > _MOST_MADE_UP for shape in key):
+            continue
+        feed = arrays_for(graph.inputs, arrays | made_up(graph.inputs, shapes, states), "The model")
         try:
             graph._plans.plan_for(list(feed.values()))
         except ValueError as error:
@@ -182,12 +197,12 @@ def _free_sizes(ports: Sequence[Port], arrays: Mapping[str, Array], sizes: Sizes
     return free
 
 
-def _shape(port: Port, free: Mapping[str, int], length: int) -> tuple[int, ...]:
+def _shape(port: Port, free: Mapping[str, int], batch: int, length: int) -> tuple[int, ...]:
     declared = (None, None) if port.shape is None else port.shape
     return tuple(
         size
         if isinstance(size, int)
-        else free.get(size or "", 1 if axis == 0 and len(declared) > 1 else length)
+        else free.get(size or "", batch if axis == 0 and len(declared) > 1 else length)
         for axis, size in enumerate(declared)
     )
 

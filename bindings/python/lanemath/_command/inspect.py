@@ -91,6 +91,8 @@ def _code(
     if states:
         initial = f", initial={{{', '.join(map(entry, free))}}}" if free else ""
         yield f"stream = graph.stream({states!r}{initial})"
+    if any(not isinstance(size, int) for port in file.inputs for size in port.shape or ()):
+        yield "# The file leaves sizes free. Change these guesses to what the model was made for."
     entries = ", ".join(entry(port.name) for port in file.inputs if port.name not in states)
     yield f"out = {'stream' if states else 'graph'}.run({{{entries}}})"
 

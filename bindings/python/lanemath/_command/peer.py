@@ -1,14 +1,12 @@
 """ONNX Runtime, where it is installed, with Graph's interface and errors."""
 
 import importlib.util
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .._graph import Graph
-from .._ports import Array, Feed, encoded
+from .._ports import Array, Feed
 
 _FATAL_ONLY = 4  # its errors come as exceptions too
-_MODEL_GRAPH, _GRAPH_OUTPUT, _VALUE_NAME = 7, 12, 1  # field numbers in onnx.proto
 
 
 def is_installed() -> bool:
@@ -29,20 +27,6 @@ class OnnxRuntime:
     def run(self, inputs: Feed) -> dict[str, Array]:
         with _as_value_error():
             return dict(zip(self.names, self.session.run(None, inputs), strict=True))
-
-
-def with_outputs(graph: Graph, names: Sequence[str]) -> bytes:
-    """The graph's file with more outputs. In protobuf, a message that is appended is merged."""
-    outputs = (_field(_GRAPH_OUTPUT, _field(_VALUE_NAME, encoded(name))) for name in names)
-    return graph._file.contents() + _field(_MODEL_GRAPH, b"".join(outputs))
-
-
-def _field(number: int, contents: bytes) -> bytes:
-    head, length = bytearray([number << 3 | 2]), len(contents)
-    while length > 0x7F:
-        head.append(length & 0x7F | 0x80)
-        length >>= 7
-    return bytes([*head, length]) + contents
 
 
 @contextmanager
