@@ -43,6 +43,11 @@ class GraphFile:
         if isinstance(source, bytes | bytearray | memoryview):
             self._contents = contents = bytes(source)
             opening: tuple[Any, ...] = _native.graph_from_bytes, contents, len(contents)
+        elif not isinstance(source, str | os.PathLike):
+            raise TypeError(
+                f"the model is a {type(source).__name__}; expected a path or a file's bytes, "
+                "as from file.read() or model.SerializeToString()"
+            )
         else:
             path = Path(source).absolute()  # since a pickle reads it again, maybe after a chdir
             path.stat()  # raises FileNotFoundError and its like
@@ -248,6 +253,8 @@ class GraphStream:
         states: Mapping[str, str],
         initial: Mapping[str, ArrayLike] | None = None,
     ) -> None:
+        if not isinstance(states, Mapping):
+            raise TypeError(f"states is {states!r}; expected a dictionary of {{input: output}}")
         self._graph, self._sources, initial = graph, dict(states), dict(initial or {})
         self._states = {port.name: port for port in graph.inputs if port.name in self._sources}
         require_known(self._sources, graph.inputs, "an input")

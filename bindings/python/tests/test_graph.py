@@ -1,5 +1,6 @@
 import copy
 import gc
+import io
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -222,6 +223,19 @@ def test_plans_are_kept_up_to_a_bound(monkeypatch):
     assert made == [1, *lengths, 2]
 
 
+def test_a_failed_run_leaves_the_right_plan_for_each_steering_value():
+    nodes = [node("Slice", "x zero end", "part"), node("Gather", "part i", "y")]
+    inputs = [port("x", [20]), port("end", [1], "int64"), port("i", [20], "int64")]
+    graph = Graph.load(model(nodes, inputs, [port("y")], {"zero": np.zeros(1, np.int64)}))
+    for end in (9, 3, 3, 9, 3, 8):
+        inputs = {"x": np.arange(20.0), "end": [end], "i": [-1] * 19 + [5]}
+        if end > 5:
+            assert graph.run(inputs)["y"].tolist() == [end - 1] * 19 + [5]
+        else:
+            with pytest.raises(ValueError, match="index 5 is out of range"):
+                graph.run(inputs)
+
+
 def test_threads_share_a_graph(monkeypatch):
     monkeypatch.setattr(_plan, "MOST_PLANS", 3)
     graph, feeds = Graph.load(cell()), [feed(1 + i % 7, seed=i) for i in range(28)]
@@ -276,6 +290,8 @@ def test_wrong_options(options, error, cause):
 
 
 def test_wrong_files(tmp_path):
+    with pytest.raises(TypeError, match="BytesIO; expected a path or a file's bytes"):
+        Graph.load(io.BytesIO(cell()))
     with pytest.raises(FileNotFoundError):
         Graph.load(tmp_path / "absent.onnx")
     with pytest.raises(OSError, match=tmp_path.name):

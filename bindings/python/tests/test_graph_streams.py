@@ -124,6 +124,11 @@ def test_wrong_states(graph, call, cause):
         call(graph)
 
 
+def test_states_have_to_be_a_dictionary(graph):
+    with pytest.raises(TypeError, match=r"expected a dictionary of \{input: output\}"):
+        graph.stream(["h"])
+
+
 @pytest.mark.parametrize("calls", [0, 3])
 def test_a_pickle_has_the_state_and_its_initial_value(graph, calls):
     stream = graph.stream(STATES, {"h": START})
