@@ -3,6 +3,7 @@
 // A matrix that narrowing.h finds unsafe in the precision that is asked for stays in f32.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -103,6 +104,7 @@ class PackedMatrix {
   void unpack(const WeightMatrix& matrix, float* values) const;
 
   [[nodiscard]] std::span<const float> bias() const { return {bias_.data(), columns_}; }
+  void clear_bias() { std::fill_n(bias_.data(), columns_, 0.0F); }
 
  private:
   enum class Form {

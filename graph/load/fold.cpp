@@ -1,6 +1,7 @@
 #include "graph/load/fold.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "graph/ops/planner.h"
@@ -120,30 +121,74 @@ class Folder {
     if (try_to_fold(node)) {
       node.is_folded = true;
       std::ranges::for_each(node.inputs, [&](ValueId id) { release(id); });
-    } else if (node.op->prepare != nullptr) {
-      for (const std::size_t input : planner_.prepare(node, packings_)) {
-        states_[node.inputs[input]].is_packed = true;
-        release(node.inputs[input]);
+    }
+  }
+
+  void pack(Node& node) {
+    if (node.is_folded || node.op->prepare == nullptr) {
+      return;
+    }
+    for (const std::size_t input : planner_.prepare(node, packings_)) {
+      states_[node.inputs[input]].is_packed = true;
+      release(node.inputs[input]);
+    }
+  }
+
+  // A fault in a branch is for the plan that takes it.
+  void attempt(void (Folder::*work)(Node&), Node& node, bool is_sure_to_run) {
+    try {
+      (this->*work)(node);
+    } catch (const Error& error) {
+      if (is_sure_to_run || dynamic_cast<const PastLimit*>(&error) != nullptr) {
+        throw;
+      }
+      for (const ValueId id : node.outputs) {
+        if (id != kNoValue) {
+          planner_.values[id] = nullptr;
+        }
       }
     }
   }
 
+  void find_biases(Body& body) {
+    std::map<ValueId, Node*> products;  // by their results
+    for (Node& node : body.nodes) {
+      const auto note = [&](Node& product, std::size_t input) {
+        const ValueId id = input < node.inputs.size() ? node.inputs[input] : kNoValue;
+        if (!node.is_folded && id != kNoValue && states_[id].is_constant) {
+          product.biases.push_back(id);
+        }
+      };
+      if (node.type == "Gemm" || node.type == "Conv" || node.type == "MatMul") {
+        products[node.outputs[0]] = &node;
+        note(node, 2);
+      }
+      const bool is_sum = node.type == "Add" || node.type == "Sub";
+      const bool is_norm = node.type == "BatchNormalization";
+      for (std::size_t i = 0; (is_sum || is_norm) && i < node.inputs.size() && i < 2; ++i) {
+        if (const auto found = products.find(node.inputs[i]); found != products.end()) {
+          constexpr std::size_t kMean = 3;
+          note(*found->second, is_norm ? kMean : 1 - i);
+        }
+      }
+    }
+  }
+
+  // Weights are packed while they are still in the cache, unless that has to wait for biases.
   void fold(Body& body, bool is_sure_to_run) {
+    const bool narrows = planner_.precision != Precision::f32;
     for (Node& node : body.nodes) {
       std::ranges::for_each(node.inputs, [&](ValueId id) { read(id); });
       std::ranges::for_each(node.bodies, [&](Body& inner) { fold(inner, false); });
-      try {
-        fold(node);
-      } catch (const Error& error) {
-        // A fault in a branch is for the plan that takes it.
-        if (is_sure_to_run || dynamic_cast<const PastLimit*>(&error) != nullptr) {
-          throw;
-        }
-        for (const ValueId id : node.outputs) {
-          if (id != kNoValue) {
-            planner_.values[id] = nullptr;
-          }
-        }
+      attempt(&Folder::fold, node, is_sure_to_run);
+      if (!narrows) {
+        attempt(&Folder::pack, node, is_sure_to_run);
+      }
+    }
+    if (narrows) {
+      find_biases(body);
+      for (Node& node : body.nodes) {
+        attempt(&Folder::pack, node, is_sure_to_run);
       }
     }
     std::ranges::for_each(body.outputs, [&](ValueId id) { read(id); });

@@ -183,6 +183,14 @@ void Call::give(ValueRef value, std::size_t output) {
   }
 }
 
+Narrowing Call::narrowing() const {
+  Narrowing asked{planner.precision, {}};
+  for (const ValueId id : node.biases) {
+    asked.biases.push_back(view_of(builder, planner.values[id]->tensor));
+  }
+  return asked;
+}
+
 void Call::require_all_given() const {
   require(given_ + std::ranges::count(node.outputs, kNoValue) == node.outputs.size(), "it has ",
           node.outputs.size(), " outputs, which is more than it gives");

@@ -10,6 +10,7 @@
 #include "graph/ops/table.h"
 #include "graph/plan/maps.h"
 #include "graph/plan/placing.h"
+#include "graph/plan/weights.h"
 
 namespace lanemath::graph {
 
@@ -60,6 +61,9 @@ class Call {
   void give(const View& view);  // in the type of the first input
   void give(ValueRef value, std::size_t output = 0);
   void require_all_given() const;
+
+  // The graph's precision, with this node's biases.
+  [[nodiscard]] Narrowing narrowing() const;
 
   // The union of its inputs' and captures'.
   [[nodiscard]] Sources sources() const { return sources_; }

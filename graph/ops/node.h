@@ -45,6 +45,9 @@ struct Node {
 
   bool is_folded = false;              // its outputs are constants of the graph
   std::shared_ptr<const void> packed;  // what its operator made of its weights
+
+  // Constants that it or the next node adds to its result, which show if it can be narrowed.
+  std::vector<ValueId> biases;
 };
 
 // A bit for each input that is small enough to steer, and one for all other data.

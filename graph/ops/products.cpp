@@ -18,7 +18,7 @@ std::shared_ptr<const Weights> matrix_weights(Call& call) {
   return call.packed({1}, {is_transposed}, [&] {
     const View b = call.floats(1);
     return pack_weights(call.builder, (is_transposed != 0 ? b : b.transposed({1, 0})).with_axis(0),
-                        call.planner.precision);
+                        call.narrowing());
   });
 }
 

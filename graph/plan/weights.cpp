@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "dispatch/layers/linear.h"
 #include "graph/plan/costs.h"
@@ -43,9 +44,27 @@ View pack_panels(Builder& builder, const View& w) {
   return packed.sliced(2, 0, width);
 }
 
-std::shared_ptr<const PackedMatrix> narrowed(Builder& builder, const View& w, Precision precision,
-                                             const std::optional<View>& /*bias*/) {
-  if (precision == Precision::f32 || !w.is_constant() || w.shape[0] != 1 ||
+// Of those that have an element for each output. Zeros if there is none.
+std::vector<float> largest_bias(Builder& builder, std::span<const View> biases, int64_t outputs) {
+  const auto size = [](std::span<const float> values) {
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  };
+  std::vector<float> largest(static_cast<std::size_t>(outputs));
+  for (const View& bias : biases) {
+    if (bias.count() == outputs) {
+      const View row = builder.row_major(bias, Type::float32);
+      const std::span values(row.data<float>(), largest.size());
+      if (size(values) > size(largest)) {
+        largest.assign(values.begin(), values.end());
+      }
+    }
+  }
+  return largest;
+}
+
+std::shared_ptr<const PackedMatrix> narrowed(Builder& builder, const View& w,
+                                             const Narrowing& narrowing) {
+  if (narrowing.precision == Precision::f32 || !w.is_constant() || w.shape[0] != 1 ||
       w.count() < kLeastNarrowedWeights || w.count() != w.shape[1] * w.shape.back() ||
       w.shape.back() < kLeastNarrowedInputs || std::cmp_greater(w.shape.back(), kMaxInt8Inputs)) {
     return nullptr;
@@ -57,10 +76,14 @@ std::shared_ptr<const PackedMatrix> narrowed(Builder& builder, const View& w, Pr
   }
   const auto inputs = static_cast<std::size_t>(w.shape.back());
   const WeightView view{values, inputs, static_cast<std::size_t>(w.shape[1]), 1, inputs};
-  auto matrix =
-      std::make_shared<const PackedMatrix>(PackedMatrix::for_linear(precision, view, nullptr));
-  builder.spend(static_cast<int64_t>(matrix->bytes()));
-  return matrix;
+  const std::vector<float> bias = largest_bias(builder, narrowing.biases, w.shape[1]);
+  PackedMatrix matrix = PackedMatrix::for_linear(narrowing.precision, view, bias.data());
+  if (matrix.precision() == Precision::f32) {
+    return nullptr;
+  }
+  matrix.clear_bias();
+  builder.spend(static_cast<int64_t>(matrix.bytes()));
+  return std::make_shared<const PackedMatrix>(std::move(matrix));
 }
 
 View multiply_narrow(Builder& builder, const View& x, const Dims& shape,
@@ -95,9 +118,8 @@ int64_t Weights::bytes() const {
   return total;
 }
 
-Weights pack_weights(Builder& builder, const View& w, Precision precision,
-                     const std::optional<View>& bias) {
-  Weights weights{{}, narrowed(builder, w, precision, bias), w.shape[0], w.shape[1]};
+Weights pack_weights(Builder& builder, const View& w, const Narrowing& narrowing) {
+  Weights weights{{}, narrowed(builder, w, narrowing), w.shape[0], w.shape[1]};
   if (weights.narrow) {
     return weights;
   }

@@ -25,9 +25,14 @@ struct Weights {
   }
 };
 
-// From floats as [group][output][depth...]. Only a large constant matrix is narrowed.
-Weights pack_weights(Builder& builder, const View& w, Precision precision = Precision::f32,
-                     const std::optional<View>& bias = std::nullopt);
+struct Narrowing {
+  Precision precision = Precision::f32;
+  std::vector<View> biases;  // constants that are only judged, and not added
+};
+
+// From floats as [group][output][depth...]. Only a large constant matrix is narrowed, and only if
+// dispatch/layers/narrowing.h finds that safe.
+Weights pack_weights(Builder& builder, const View& w, const Narrowing& narrowing = {});
 
 // x is [...][group][depth...], and the depth has so many axes. The result is
 // [...][group][panel][output].
