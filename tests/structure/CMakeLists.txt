@@ -51,6 +51,7 @@ add_test(NAME structure.arm_assembly COMMAND sh -c "test -x \"$0\" -a -x \"$1\" 
 set_tests_properties(structure.arm_assembly PROPERTIES LABELS structure SKIP_RETURN_CODE 77)
 
 lanemath_check(declarations ../../tools/declarations --check)
+lanemath_check(operator_table ../../tools/operator_table.py --check)
 
 lanemath_check(exports.lanemath check_exports.py $<TARGET_FILE:lanemath>)
 lanemath_check(exports.CpuMathNative check_exports.py $<TARGET_FILE:CpuMathNative> cpumath.h
