@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "graph/plan/costs.h"
+
 namespace lanemath::graph {
 
 View in_groups(Call& call, const View& view, std::size_t axis) {
@@ -37,6 +39,10 @@ Arrangement arrange(Call& call, const Tensor& x, const Dims& shape, bool are_oth
   const Layout* best = layouts.data();
   bool is_channels_last = true;
   double least = INFINITY;
+  // As likely as not, a pooling or a depthwise convolution follows, and wants whole vectors of
+  // channels.
+  const double later_cycles =
+      shape[1] < kPlannedLanes ? 0 : static_cast<double>(count_of(shape)) * kRearrangingCycles / 2;
   for (const Layout& layout : std::span(layouts).first(terms_for ? layouts.size() : 0)) {
     const Terms terms = terms_for(layout.view);
     const Dims kept = terms.result_shape();
@@ -44,7 +50,9 @@ Arrangement arrange(Call& call, const Tensor& x, const Dims& shape, bool are_oth
     for (const bool is_last : {true, false}) {
       const std::size_t axis = is_last ? channel_axis : place_axis;
       const bool is_useless = kept[axis] == 1 && kept[is_last ? place_axis : channel_axis] > 1;
-      const double cycles = is_useless ? INFINITY : layout.cycles + cycles_for(terms, axis);
+      const double cycles =
+          is_useless ? INFINITY
+                     : layout.cycles + cycles_for(terms, axis) + (is_last ? 0 : later_cycles);
       if (cycles < least) {
         least = cycles;
         best = &layout;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "graph/ops/call.h"
+#include "graph/plan/costs.h"
 #include "graph/plan/indexing.h"
 #include "graph/plan/reductions.h"
 
@@ -15,6 +16,10 @@ namespace {
 constexpr int64_t kLargestFactor = 32;
 
 int64_t first_factor(int64_t n) {
+  if (n > kLargestFactor && n % kPlannedLanes == 0) {
+    return n % kLargestFactor == 0 && n > kLargestFactor * kPlannedLanes ? kLargestFactor
+                                                                         : kPlannedLanes;
+  }
   int64_t factor = n;
   for (int64_t f = 2; n > kLargestFactor && f * f <= n; ++f) {
     factor = n % f == 0 && (f <= kLargestFactor || factor == n) ? f : factor;
@@ -49,7 +54,8 @@ View paired(Builder& builder, const View& first, const View& second) {
   return place(builder, stacked(parts, first.rank()), in_order(first.rank() + 1));
 }
 
-// x is [...][n][1 or 2], and so is the result, with 2.
+// x is [...][n][1 or 2], and so is the result, with 2. Its parts lie apart, so that each fills
+// vectors.
 View small_transform(Call& call, const View& x, int64_t sign, double scale) {
   const std::size_t axis = x.rank() - 2;
   const int64_t n = x.shape[axis];
@@ -57,11 +63,12 @@ View small_transform(Call& call, const View& x, int64_t sign, double scale) {
   const View of_real = paired(call.builder, real, imaginary);
   const View of_imaginary = paired(call.builder, call.map(Map::negate, {imaginary}), real);
   const View matrix = paired(call.builder, of_real, of_imaginary).sliced(3, 0, x.shape.back());
-  View w = call.builder.in_order_of(matrix, {0, 3, 1, 2}).transposed({1, 2, 0, 3});
+  View w = call.builder.in_order_of(matrix, {0, 3, 2, 1}).transposed({2, 1, 0, 3});
   while (w.rank() < x.rank() + 2) {
     w = w.with_axis(0);
   }
-  return reduce(call.builder, {Reduce::dot, 2, x.with_axis(axis).with_axis(axis), w});
+  const View y = reduce(call.builder, {Reduce::dot, 2, x.with_axis(axis).with_axis(axis), w});
+  return y.transposed(with_last(in_order(x.rank()), static_cast<int64_t>(axis)));
 }
 
 View transform(Call& call, const View& x, int64_t sign, double scale) {

@@ -79,10 +79,10 @@ class Assembler {
       stage.operands[i] = address_of(view);
       if (view.memory->home == Memory::Home::workspace &&
           workspace_.places[view.memory->id].is_local) {
-        stage.local_slice[i] = static_cast<std::size_t>(slice_bytes(loops_[s], i, slices));
+        stage.local_slice[i] = static_cast<std::size_t>(loops_[s].stride(i, slices).value());
       }
     }
-    stage.turns = loops_[s].slices().extent / slices;
+    stage.turns = loops_[s].slices() / slices;
     stage.loops = std::move(loops_[s]);
     return stage;
   }

@@ -19,7 +19,7 @@ constexpr std::size_t kMostStages = 32;
 constexpr std::size_t kEnoughSlices = 8;
 
 bool is_worth_cutting(const Step& step, const Loops& loops) {
-  if (!step.is_strided() || loops.slices().extent == 1) {
+  if (!step.is_strided() || loops.slices() == 1) {
     return false;
   }
   // Smaller results stay in L1 as they are, beside an argument or two.
@@ -29,6 +29,7 @@ bool is_worth_cutting(const Step& step, const Loops& loops) {
 
 // How the steps of a group touch one array.
 struct Footprint {
+  std::size_t touches = 0;
   bool is_written = false;
   bool is_regular = true;  // all move alike from one slice to the next
   ptrdiff_t slice = 0;     // in bytes, like the bounds of what the first slice touches
@@ -43,11 +44,13 @@ std::map<const Memory*, Footprint> footprints(std::span<const Step> steps,
     for (std::size_t i = 0; i < steps[s].operands.size(); ++i) {
       const View& view = steps[s].operands[i];
       const auto size = static_cast<ptrdiff_t>(size_of(view.type()));
-      const ptrdiff_t slice = slice_bytes(loops[s], i, group.slices);
+      const std::optional<ptrdiff_t> stride = loops[s].stride(i, group.slices);
+      const ptrdiff_t slice = stride.value_or(0);
       Footprint& print =
           found.try_emplace(view.memory.get(), Footprint{.slice = slice}).first->second;
       print.is_written |= i == 0;
-      print.is_regular &= slice == print.slice;
+      print.is_regular &= stride == print.slice;
+      ++print.touches;
       print.low = std::min<ptrdiff_t>(print.low, view.lowest() * size);
       print.high =
           std::max<ptrdiff_t>(print.high, (view.highest() + 1) * size -
@@ -61,7 +64,8 @@ std::map<const Memory*, Footprint> footprints(std::span<const Step> steps,
 bool has_separate_slices(std::span<const Step> steps, std::span<const Loops> loops, Group group) {
   return std::ranges::all_of(footprints(steps, loops, group), [](const auto& entry) {
     const Footprint& print = entry.second;
-    return !print.is_written || (print.is_regular && print.high - print.low <= print.slice);
+    return !print.is_written || print.touches == 1 ||
+           (print.is_regular && print.high - print.low <= print.slice);
   });
 }
 
@@ -73,23 +77,25 @@ bool reads_from(std::span<const Step> earlier, const Step& step) {
 
 std::size_t band_for(std::span<const Step> steps, std::span<const Loops> loops, Group group) {
   std::size_t bytes = 1;
+  std::size_t shared_bytes = 0;
   for (const auto& [memory, print] : footprints(steps, loops, group)) {
     bytes += static_cast<std::size_t>(std::abs(print.slice));
+    shared_bytes +=
+        print.slice == 0 && print.is_regular ? static_cast<std::size_t>(print.high - print.low) : 0;
   }
   std::size_t grain = 1;
   for (const Loops& stage : loops.subspan(group.steps.begin, group.steps.size())) {
-    grain = std::max(grain, divide_up(stage.grain(), stage.slices().extent / group.slices));
+    grain = std::max(grain, divide_up(stage.grain(), stage.slices() / group.slices));
   }
+  // Each band reads all the weights, so it is taller if they come from afar.
+  constexpr std::size_t kTallBand = 4;
+  grain *= grain > 1 && shared_bytes > cache_sizes().l2 / 2 ? kTallBand : 1;
   const std::size_t fit = cache_sizes().l1 * 2 / 3 / bytes;
   grain = grain == 1 && fit >= 2 * kLineFloats ? kLineFloats : grain;
   return std::min(std::max(fit / grain, std::size_t{1}) * grain, group.slices);
 }
 
 }  // namespace
-
-ptrdiff_t slice_bytes(const Loops& loops, std::size_t operand, std::size_t slices) {
-  return loops.slices().strides[operand] * static_cast<ptrdiff_t>(loops.slices().extent / slices);
-}
 
 std::vector<Group> group_steps(std::span<const Step> steps, std::span<const Loops> loops,
                                bool joins_steps) {
@@ -99,11 +105,11 @@ std::vector<Group> group_steps(std::span<const Step> steps, std::span<const Loop
     if (!is_worth_cutting(steps[s], loops[s])) {
       continue;
     }
-    group.slices = loops[s].slices().extent;
+    group.slices = loops[s].slices();
     for (std::size_t next = s + 1;
          joins_steps && next < std::min(steps.size(), s + kMostStages) && steps[next].is_strided();
          ++next) {
-      const Group longer{{s, next + 1}, std::gcd(group.slices, loops[next].slices().extent)};
+      const Group longer{{s, next + 1}, std::gcd(group.slices, loops[next].slices())};
       if (longer.slices < std::min(group.slices, kEnoughSlices) ||
           !reads_from(steps.subspan(s, next - s), steps[next]) ||
           !has_separate_slices(steps, loops, longer)) {

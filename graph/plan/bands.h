@@ -19,7 +19,4 @@ struct Group {
 std::vector<Group> group_steps(std::span<const Step> steps, std::span<const Loops> loops,
                                bool joins_steps);
 
-// The bytes by which an operand moves with each of so many slices.
-std::ptrdiff_t slice_bytes(const Loops& loops, std::size_t operand, std::size_t slices);
-
 }  // namespace lanemath::graph

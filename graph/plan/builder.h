@@ -61,6 +61,7 @@ class Builder {
 
   std::vector<Step> steps;
   const std::string* node = nullptr;  // the name of the one being planned
+  int64_t sure_trips = 1;             // that the loops around it take, at the least
 
  private:
   int64_t bytes_left_;

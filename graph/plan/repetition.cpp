@@ -36,10 +36,16 @@ View next_count(Builder& builder, const View& counter, int64_t trips) {
 
 Repetition::Repetition(Builder& builder, int64_t trips, const std::optional<View>& condition,
                        std::span<const Tensor> initial)
-    : builder_(builder), trips_(trips), top_(builder.new_label()), bottom_(builder.new_label()) {
-  if (!condition && trips > kMaxTrips) {
-    throw PastLimit("it takes more trips than the limit of " + std::to_string(kMaxTrips));
+    : builder_(builder),
+      trips_(trips),
+      outer_trips_(builder.sure_trips),
+      top_(builder.new_label()),
+      bottom_(builder.new_label()) {
+  if (!condition && trips > kMaxTrips / outer_trips_) {
+    throw PastLimit("with the loops around it, it takes more trips than the limit of " +
+                    std::to_string(kMaxTrips));
   }
+  builder.sure_trips *= condition ? 1 : std::max<int64_t>(trips, 1);
   const View zero = builder.scalar(Type::int64, 0);
   counter_ = variable(builder, {Type::int64, zero});
   goes_on_ = variable(builder, {Type::boolean, goes_on(zero, condition)});

@@ -19,6 +19,9 @@ class Repetition {
   // limit.
   Repetition(Builder& builder, int64_t trips, const std::optional<View>& condition,
              std::span<const Tensor> initial);
+  Repetition(const Repetition&) = delete;
+  Repetition& operator=(const Repetition&) = delete;
+  ~Repetition() { builder_.sure_trips = outer_trips_; }
 
   [[nodiscard]] const View& counter() const { return counter_; }
 
@@ -36,6 +39,7 @@ class Repetition {
 
   Builder& builder_;
   int64_t trips_;
+  int64_t outer_trips_;
   std::size_t top_;
   std::size_t bottom_;
   View counter_;

@@ -31,6 +31,12 @@ struct Uses {
       }
     }
   }
+
+  // Of floats that are computed once, so that the steps on its two sides could join.
+  [[nodiscard]] bool has_one_reader(const Memory& memory) const {
+    return memory.home == Memory::Home::workspace && memory.type == Type::float32 &&
+           !memory.is_rewritten && reads[memory.id].size() == 1;
+  }
 };
 
 // A pass marks a step as gone by taking its operands, and ends with this.

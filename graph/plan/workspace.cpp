@@ -143,7 +143,7 @@ std::size_t lay_out_locals(const Builder& builder, std::span<const Loops> loops,
     if (memory.home == Memory::Home::workspace && !memory.is_rewritten &&
         !places[memory.id].is_local && lives[memory.id].first == index &&
         lives[memory.id].last == index) {
-      const auto slice = static_cast<std::size_t>(slice_bytes(loops[s], 0, group.slices));
+      const auto slice = static_cast<std::size_t>(loops[s].stride(0, group.slices).value());
       places[memory.id] = {room, true};
       room += whole_lines(lives[memory.id].bytes - (group.slices - group.band) * slice);
     }

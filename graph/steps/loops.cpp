@@ -81,7 +81,8 @@ Loops::Loops(const Step& step) {
     choose_rows(loops_, length_worth);
     kernel_ = map_kernel(step.map, result.type());
   } else {
-    choose_reduction(step);
+    list_terms(step);
+    step.kind == Step::Kind::product ? choose_product(step) : choose_reduction(step);
   }
 
   const Loop& rows = loops_[loops_.size() - 2];
@@ -94,9 +95,36 @@ Loops::Loops(const Step& step) {
   rows_ = rows.extent;
   columns_ = columns.extent;
   is_one_block_ = loops_.size() == 2;
+  choose_slices(step);
+}
+
+void Loops::choose_slices(const Step& step) {
+  const std::size_t rows = loops_.size() - 2;
   if (!step.is_reduction() && is_one_block_ && rows_ == 1) {
     sliced_ = 1;
   }
+  // A band should be far smaller than one image of a batch, or one head of an attention.
+  const auto bytes = static_cast<std::size_t>(std::max(loops_[0].strides[0], loops_[0].strides[1]));
+  if (sliced_ == 0 && rows > 0 && bytes > cache_sizes().l2 / 8 &&
+      kernel_ != kernels<MoveKernels>.transpose) {
+    sliced_ = 1;
+    spans_two_ = true;
+  }
+  grain_ = step.is_reduction() && sliced_ == rows ? kTileRowsMultiple : 1;
+}
+
+std::optional<ptrdiff_t> Loops::stride(std::size_t operand, std::size_t parts) const {
+  const Loop& inner = loops_[sliced_];
+  const ptrdiff_t outer_stride = loops_[0].strides[operand];
+  const std::size_t turns = slices() / parts;
+  if (!spans_two_ ||
+      outer_stride == inner.strides[operand] * static_cast<ptrdiff_t>(inner.extent)) {
+    return inner.strides[operand] * static_cast<ptrdiff_t>(turns);
+  }
+  if (turns % inner.extent == 0) {
+    return outer_stride * static_cast<ptrdiff_t>(turns / inner.extent);
+  }
+  return std::nullopt;
 }
 
 void Loops::choose_copy(const Step& step) {
@@ -131,7 +159,7 @@ void Loops::choose_copy(const Step& step) {
   choose_rows(loops_, length_worth);
 }
 
-void Loops::choose_reduction(const Step& step) {
+void Loops::list_terms(const Step& step) {
   const View& result = step.operands[0];
   const auto size = static_cast<ptrdiff_t>(size_of(result.type()));
   const auto step_of = [size](const Loop& loop) {
@@ -141,8 +169,11 @@ void Loops::choose_reduction(const Step& step) {
   std::vector<Loop> terms =
       loops_over(step, part_of(in_order(result.rank()), step.column_axis() + 1, result.rank()));
   block_.run = 1;
-  if (step.kind != Step::Kind::product && !terms.empty() &&
-      (step.kind != Step::Kind::along || result.shape.back() > 1)) {
+  // A short run would spend more on its loop than on its terms.
+  constexpr std::size_t kLeastRun = 12;
+  if (!terms.empty() && (step.kind == Step::Kind::along ? result.shape.back() > 1
+                                                        : step.kind == Step::Kind::across &&
+                                                              terms.back().extent >= kLeastRun)) {
     block_.run = terms.back().extent;
     block_.run_step = step_of(terms.back());
     terms.pop_back();
@@ -159,40 +190,63 @@ void Loops::choose_reduction(const Step& step) {
   block_.taps = taps_.data();
   block_.tap_count = taps_.size();
   block_.divisor = step.divisor;
+  block_.clamps = step.bounds.has_value();
+  block_.bounds = step.bounds.value_or(Bounds{});
+}
 
-  if (step.kind != Step::Kind::product) {
-    // Rows that share their weights load them once.
-    choose_rows(loops_, [](const Loop& loop) {
-      return length_worth(loop) * (loop.strides[2] == 0 ? 2 : 1);
-    });
-    const auto& reductions = kernels<GraphReduceKernels>;
-    const auto choose = step.kind == Step::Kind::across ? reductions.across : reductions.along;
-    kernel_ = result.type() == Type::float32 ? choose(step.reduce)
-                                             : plain_reduction(step.reduce, result.type());
-    grain_ = loops_.size() == 2 ? kTileRowsMultiple : 1;
-    return;
-  }
+void Loops::choose_reduction(const Step& step) {
+  // Rows that share their weights load them once, and a few of those keep the adders busy.
+  static constexpr std::size_t kEnoughRows = 4;
+  choose_rows(loops_, [](const Loop& loop) {
+    return std::min(loop.extent, kEnoughRows) * (loop.strides[2] == 0 ? 2 : 1);
+  });
+  const Type type = step.operands[0].type();
+  const auto& reductions = kernels<GraphReduceKernels>;
+  const auto choose = step.kind == Step::Kind::across ? reductions.across : reductions.along;
+  kernel_ = type == Type::float32 ? choose(step.reduce) : plain_reduction(step.reduce, type);
+}
 
+void Loops::choose_product(const Step& step) {
   kernel_ = kernels<GraphProductKernels>.multiply;
   choose_rows(loops_,
               [](const Loop& loop) { return loop.strides[2] == 0 ? length_worth(loop) : 0; });
-  // Each band of rows reads all the weights, so it is taller if they come from afar.
-  constexpr std::size_t kTallBand = 4 * kTileRowsMultiple;
   const std::size_t rows = loops_.size() - 2;
-  if (rows == 0 ||
-      (loops_[rows].extent >= 2 * kTallBand && loops_[rows].strides[0] > loops_[0].strides[0])) {
-    const auto weight_bytes = static_cast<std::size_t>(step.operands[2].compact().count() * kFloat);
+  const View& w = step.operands[2];
+  if (w.is_constant() &&
+      static_cast<std::size_t>(w.compact().count() * kFloat) > cache_sizes().l2 / 2) {
+    // Each panel of these weights is fetched once, while the one before it is in use.
+    const auto outer = std::span(loops_).first(rows);
+    const auto panels =
+        std::ranges::stable_partition(outer, [](const Loop& loop) { return loop.strides[2] != 0; });
+    if (panels.begin() != outer.begin()) {
+      block_.w_ahead = static_cast<std::size_t>(
+          std::max<ptrdiff_t>((panels.begin() - 1)->strides[2] / kFloat, 0));
+    }
+  } else if (loops_[rows].extent >= 2 * kTileRowsMultiple &&
+             loops_[rows].strides[0] > loops_[0].strides[0]) {
     sliced_ = rows;
-    grain_ = weight_bytes > cache_sizes().l1 ? kTallBand : kTileRowsMultiple;
   }
 }
 
 void Loops::run(Pointers operands, Range slices) const {
-  for (std::size_t i = 0; i < kBlockOperands; ++i) {
-    operands[i] = static_cast<std::byte*>(operands[i]) +
-                  static_cast<ptrdiff_t>(slices.begin) * loops_[sliced_].strides[i];
+  const auto moved = [](Pointers pointers, const Loop& loop, std::size_t turns) {
+    for (std::size_t i = 0; i < kBlockOperands; ++i) {
+      pointers[i] =
+          static_cast<std::byte*>(pointers[i]) + static_cast<ptrdiff_t>(turns) * loop.strides[i];
+    }
+    return pointers;
+  };
+  const Loop& inner = loops_[sliced_];
+  if (!spans_two_) {
+    walk(0, moved(operands, inner, slices.begin), slices.size());
+    return;
   }
-  walk(0, operands, slices.size());
+  for (std::size_t slice = slices.begin; slice < slices.end;) {
+    const std::size_t first = slice % inner.extent;
+    const std::size_t count = std::min(inner.extent - first, slices.end - slice);
+    walk(1, moved(moved(operands, loops_[0], slice / inner.extent), inner, first), count);
+    slice += count;
+  }
 }
 
 void Loops::walk(std::size_t depth, Pointers operands, std::size_t slice_count) const {

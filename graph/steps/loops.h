@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "graph/steps/step.h"
@@ -27,18 +28,29 @@ class Loops {
     if (is_one_block_) {
       kernel_(block_, operands.data(), rows_, columns_);
     } else {
-      walk(0, operands, slices().extent);
+      walk(0, operands, loops_[sliced_].extent);
     }
   }
 
-  // The loop that bands and threads cut, and how many of its turns are worth taking at a time.
-  [[nodiscard]] const Loop& slices() const { return loops_[sliced_]; }
+  // Bands and threads cut one loop, or the first two as if they were one. So many slices are worth
+  // taking at a time.
+  [[nodiscard]] std::size_t slices() const {
+    return loops_[sliced_].extent * (spans_two_ ? loops_[0].extent : 1);
+  }
   [[nodiscard]] std::size_t grain() const { return grain_; }
+
+  // The bytes by which an operand moves with each part, if the slices make so many equal parts.
+  // Empty if it moves unevenly.
+  [[nodiscard]] std::optional<std::ptrdiff_t> stride(std::size_t operand, std::size_t parts) const;
+
   void run(Pointers operands, Range slices) const;
 
  private:
   void choose_copy(const Step& step);
+  void list_terms(const Step& step);
   void choose_reduction(const Step& step);
+  void choose_product(const Step& step);
+  void choose_slices(const Step& step);
   void walk(std::size_t depth, Pointers operands, std::size_t slice_count) const;
 
   BlockKernel kernel_ = nullptr;
@@ -49,6 +61,7 @@ class Loops {
   std::vector<Loop> loops_;  // the last two are the kernel's rows and columns
   std::vector<Tap> taps_;
   std::size_t sliced_ = 0;
+  bool spans_two_ = false;
   std::size_t grain_ = 1;
 };
 

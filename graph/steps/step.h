@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,7 @@ struct Step {
   Reduce reduce = Reduce::dot;
   std::size_t reduced_axes = 0;
   float divisor = 1;
+  std::optional<Bounds> bounds{};
   Routine routine{};
   std::size_t label = 0;
 
@@ -51,6 +53,9 @@ struct Step {
 
   [[nodiscard]] bool is_strided() const { return kind < Kind::routine; }
   [[nodiscard]] bool is_reduction() const { return kind >= Kind::product && kind <= Kind::along; }
+  [[nodiscard]] bool is_map(Map function) const {
+    return kind == Kind::map && map == function && !operands.empty();
+  }
   [[nodiscard]] bool is_control() const { return kind > Kind::routine; }
   [[nodiscard]] std::size_t column_axis() const { return operands[0].rank() - reduced_axes - 1; }
 

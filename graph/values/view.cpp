@@ -108,6 +108,11 @@ bool View::has_same_elements(const View& other) const {
   return same;
 }
 
+std::optional<float> View::only_float() const {
+  const bool is_one = is_constant() && type() == Type::float32 && compact().count() == 1;
+  return is_one ? std::optional(*data<float>()) : std::nullopt;
+}
+
 int64_t View::lowest() const {
   int64_t result = offset;
   for (std::size_t axis = 0; axis < rank(); ++axis) {

@@ -77,6 +77,9 @@ struct View {
     return reinterpret_cast<T*>(memory->constant.data()) + offset;
   }
 
+  // Empty unless it repeats one constant float.
+  [[nodiscard]] std::optional<float> only_float() const;
+
   [[nodiscard]] bool is_row_major() const;
   [[nodiscard]] bool has_each_element_once() const;  // of its memory, and with no axis reversed
   [[nodiscard]] bool has_same_elements(const View& other) const;

@@ -14,6 +14,11 @@ struct Tap {
   int32_t w;
 };
 
+struct Bounds {
+  float low;
+  float high;
+};
+
 // Strides are in elements.
 struct Block {
   std::ptrdiff_t row[kBlockOperands];
@@ -25,6 +30,11 @@ struct Block {
   size_t run;
   Tap run_step;
   float divisor;
+  bool clamps;  // its results, as Relu or Clip would next
+  Bounds bounds;
+
+  size_t w_ahead;  // how far on from w a product's next block has its weights, if they are worth
+                   // asking for
 };
 
 // There is at least one row and one column.

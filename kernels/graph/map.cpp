@@ -81,6 +81,8 @@ Floats less(Floats x, Floats y) { return truth(x < y); }
 Floats less_or_equal(Floats x, Floats y) { return truth(x <= y); }
 Floats leaky_relu(Floats x, Floats slope) { return x < 0.0F ? x * slope : x; }
 Floats elu(Floats x, Floats alpha) { return x < 0.0F ? alpha * expm1(x) : x; }
+Floats subtract_exp(Floats x, Floats y) { return exp(x - y); }
+Floats add_relu(Floats x, Floats y) { return relu(x + y); }
 
 Floats multiply_add(Floats x, Floats y, Floats z) { return x * y + z; }
 Floats subtract_scale(Floats x, Floats y, Floats z) { return (x - y) * z; }
@@ -132,6 +134,8 @@ BlockKernel kernel(Map function) {
     case Map::less_or_equal: return kBinary<less_or_equal>;
     case Map::leaky_relu: return kBinary<leaky_relu>;
     case Map::elu: return kBinary<elu>;
+    case Map::subtract_exp: return kBinary<subtract_exp>;
+    case Map::add_relu: return kBinary<add_relu>;
     case Map::multiply_add: return kTernary<multiply_add>;
     case Map::subtract_scale: return kTernary<subtract_scale>;
     case Map::clamp: return kTernary<between>;

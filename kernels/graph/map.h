@@ -44,6 +44,8 @@ enum class Map {
   less_or_equal,
   leaky_relu,
   elu,
+  subtract_exp,  // exp(x - y)
+  add_relu,
   // Of x, y and z.
   multiply_add,    // x * y + z, rounded twice, as two nodes would
   subtract_scale,  // (x - y) * z

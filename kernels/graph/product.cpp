@@ -3,6 +3,7 @@
 // either side can be the weights, it fills its vectors with channels or with pixels.
 #include "kernels/gemm/cover.h"
 #include "kernels/graph/reduce.h"
+#include "kernels/math/exp.h"
 
 namespace lanemath {
 namespace {
@@ -12,12 +13,16 @@ using std::ptrdiff_t;
 
 constexpr auto kWidth = static_cast<ptrdiff_t>(kLanes<float>);
 
+// A smaller tile has no instruction to spare.
+constexpr ptrdiff_t kLeastSumsToPrefetch = 14;
+
 // Tiles of one shape, one below the other.
 struct Stack {
   float* y;
   const float* x;
   const float* w;
   const float* start;
+  const float* upcoming;  // weights that the tiles ask for, a line in each step
   size_t tiles;
   size_t last_columns;  // in the last strip
 };
@@ -41,6 +46,17 @@ LANEMATH_INLINE void begin_sums(Floats (&sums)[rows][strips], const Block& block
     LANEMATH_UNROLL
     for (ptrdiff_t s = 0; s < strips; ++s) {
       sums[r][s] = load(start + s * kWidth);
+    }
+  }
+}
+
+template <ptrdiff_t rows, ptrdiff_t strips>
+LANEMATH_INLINE void clamp_sums(Floats (&sums)[rows][strips], Bounds bounds) {
+  LANEMATH_UNROLL
+  for (ptrdiff_t r = 0; r < rows; ++r) {
+    LANEMATH_UNROLL
+    for (ptrdiff_t s = 0; s < strips; ++s) {
+      sums[r][s] = clamp(sums[r][s], bounds.low, bounds.high);
     }
   }
 }
@@ -73,6 +89,7 @@ LANEMATH_INLINE void store_sums(const Floats (&sums)[rows][strips], float* y, pt
 
 template <ptrdiff_t rows, ptrdiff_t strips>
 void multiply_stack(const Block& block, Stack& stack) {
+  const size_t upcoming_step = block.w_ahead == 0 ? 0 : kOverreadBytes / sizeof(float);
   for (; stack.tiles > 0; --stack.tiles) {
     Floats sums[rows][strips];
     begin_sums(sums, block, stack.start);
@@ -84,7 +101,12 @@ void multiply_stack(const Block& block, Stack& stack) {
     const float* w = stack.w;
     const Tap* tap = block.taps;
     const Tap* end = tap + block.tap_count;
+    const float* upcoming = stack.upcoming;
     do {
+      if constexpr (rows * strips >= kLeastSumsToPrefetch) {
+        prefetch_to_l2(upcoming);
+        upcoming += upcoming_step;
+      }
       Floats weights[strips];
       LANEMATH_UNROLL
       for (ptrdiff_t s = 0; s < strips; ++s) {
@@ -103,6 +125,10 @@ void multiply_stack(const Block& block, Stack& stack) {
         }
       }
     } while (++tap != end);
+    if (block.clamps) {
+      clamp_sums(sums, block.bounds);
+    }
+    stack.upcoming = min(upcoming, w + 2 * block.w_ahead);
     store_sums(sums, stack.y, block.row[0], stack.last_columns);
     stack.y += rows * block.row[0];
     stack.x += rows * block.row[1];
@@ -151,6 +177,7 @@ void multiply(const Block& block, void* const* operands, size_t rows, size_t col
                 static_cast<const float*>(operands[1]),
                 static_cast<const float*>(operands[2]) + column,
                 static_cast<const float*>(operands[3]) + column * block.column[3],
+                static_cast<const float*>(operands[2]) + block.w_ahead,
                 0,
                 min(columns - (strip - 1) * kLanes<float>, kLanes<float>)};
     const size_t tallest = kShapes.tallest[strips];

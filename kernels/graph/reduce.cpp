@@ -1,6 +1,6 @@
 #include "kernels/graph/reduce.h"
 
-#include "kernels/math/float_traits.h"
+#include "kernels/math/exp.h"
 #include "kernels/simd/across.h"
 #include "kernels/simd/memory.h"
 
@@ -62,47 +62,79 @@ LANEMATH_INLINE Floats fetch(const float* from, bool moves) {
 // Whose weights differ: those of a depthwise convolution are shared by neighbouring pixels.
 enum class Weights { by_column, by_row, by_both };
 
+template <ptrdiff_t rows>
+LANEMATH_INLINE void finish_rows(const Block& block, Floats (&totals)[rows], float* y,
+                                 size_t columns) {
+  if (block.divisor != 1) {
+    LANEMATH_UNROLL
+    for (Floats& total : totals) {
+      total /= block.divisor;
+    }
+  }
+  if (block.clamps) {
+    LANEMATH_UNROLL
+    for (Floats& total : totals) {
+      total = clamp(total, block.bounds.low, block.bounds.high);
+    }
+  }
+  const ptrdiff_t stride = block.row[0];
+  if (columns >= kLanes<float>) {
+    LANEMATH_UNROLL
+    for (ptrdiff_t r = 0; r < rows; ++r, y += stride) {
+      store(totals[r], y);
+    }
+    return;
+  }
+  LANEMATH_UNROLL
+  for (ptrdiff_t r = 0; r < rows; ++r, y += stride) {
+    store_first(totals[r], y, columns);
+  }
+}
+
 // Several rows at a time, since each is one chain of dependent operations.
 template <Reduce kind, Weights weights, ptrdiff_t rows>
 LANEMATH_INLINE void across_rows(const Block& block, const Corner& at, size_t columns) {
   Floats totals[rows];
+  const float* x[rows];
+  const float* start = at.start;
+  const Floats shared_start = fetch(start, block.column[3] != 0);
   LANEMATH_UNROLL
   for (ptrdiff_t r = 0; r < rows; ++r) {
-    totals[r] = fetch(at.start + r * block.row[3], block.column[3] != 0);
+    totals[r] = shared_start;
+    x[r] = at.x + static_cast<ptrdiff_t>(opaque(r * block.row[1]));
   }
-  for (size_t t = 0; t < block.tap_count; ++t) {
-    const float* x = at.x + block.taps[t].x;
-    const float* w = at.w + block.taps[t].w;
-    for (size_t i = block.run; i > 0; --i, x += block.run_step.x, w += block.run_step.w) {
-      Floats weight{};
-      if constexpr (kind == Reduce::dot && weights == Weights::by_column) {
-        weight = fetch(w, block.column[2] != 0);
-      }
-      LANEMATH_UNROLL
-      for (ptrdiff_t r = 0; r < rows; ++r) {
-        if constexpr (weights != Weights::by_column) {
-          weight = fetch(w + r * block.row[2], weights == Weights::by_both);
-        }
-        totals[r] = accumulate<kind>(totals[r], load(x + r * block.row[1]), weight);
-      }
+  if (block.row[3] != 0) {
+    LANEMATH_UNROLL
+    for (ptrdiff_t r = 1; r < rows; ++r) {
+      totals[r] = fetch(start += block.row[3], block.column[3] != 0);
     }
   }
-  if (block.divisor != 1) {
+  const auto add_term = [&](ptrdiff_t x_offset, const float* w) __attribute__((always_inline)) {
+    Floats weight{};
+    if constexpr (kind == Reduce::dot && weights == Weights::by_column) {
+      weight = fetch(w, block.column[2] != 0);
+    }
     LANEMATH_UNROLL
     for (ptrdiff_t r = 0; r < rows; ++r) {
-      totals[r] /= block.divisor;
+      if constexpr (weights != Weights::by_column) {
+        weight = fetch(w + r * block.row[2], weights == Weights::by_both);
+      }
+      totals[r] = accumulate<kind>(totals[r], load(x[r] + x_offset), weight);
+    }
+  };
+  const Tap* tap = block.taps;
+  const Tap* end = tap + block.tap_count;
+  if (block.run == 1) {
+    do {
+      add_term(tap->x, at.w + tap->w);
+    } while (++tap != end);
+  }
+  for (; tap != end; ++tap) {
+    for (ptrdiff_t i = 0; i < static_cast<ptrdiff_t>(block.run); ++i) {
+      add_term(tap->x + i * block.run_step.x, at.w + tap->w + i * block.run_step.w);
     }
   }
-  float* y = at.y;
-  const ptrdiff_t y_stride = block.row[0];
-  LANEMATH_UNROLL
-  for (ptrdiff_t r = 0; r < rows; ++r, y += y_stride) {
-    if (columns >= kLanes<float>) {
-      store(totals[r], y);
-    } else {
-      store_first(totals[r], y, columns);
-    }
-  }
+  finish_rows(block, totals, at.y, columns);
 }
 
 template <Reduce kind, Weights weights, ptrdiff_t height>
@@ -114,8 +146,10 @@ void across_from(const Block& block, Corner first, size_t rows, size_t columns) 
     }
   }
   if constexpr (height > 1) {
+    // Only depthwise convolutions are worth the code for every height.
+    constexpr bool kHasEach = kind == Reduce::dot && weights == Weights::by_column;
     if (rows > 0) {
-      across_from<kind, weights, height / 2>(block, first, rows, columns);
+      across_from<kind, weights, kHasEach ? height - 1 : height / 2>(block, first, rows, columns);
     }
   }
 }
@@ -197,7 +231,8 @@ void along(const Block& block, void* const* operands, size_t rows, size_t column
     for (size_t c = 0; c < columns; ++c, at.move(block.column, 1)) {
       const float total = is_long ? total_along<kind, kLinesInLongRuns>(block, at)
                                   : total_along<kind, 1>(block, at);
-      *at.y = combine<kind>(*at.start, total) / block.divisor;
+      const float y = combine<kind>(*at.start, total) / block.divisor;
+      *at.y = block.clamps ? min(block.bounds.high, max(block.bounds.low, y)) : y;
     }
   }
 }
