@@ -253,7 +253,9 @@ void reduce_into(Builder& builder, const View& result, const Terms& terms) {
 
 View reduce(Builder& builder, const Terms& terms) {
   const Dims shape = terms.result_shape();
-  Dims order = terms.x.order();
+  // A tie goes to the layout of x. If both sides are data, it goes to row-major, as a softmax
+  // wants.
+  Dims order = terms.w && !terms.w->is_constant() ? in_order(terms.x.rank()) : terms.x.order();
   std::erase_if(order, [&](int64_t axis) { return axis >= std::ssize(shape); });
   int64_t best = order.back();
   double least = INFINITY;

@@ -100,7 +100,7 @@ Loops::Loops(const Step& step) {
 
 void Loops::choose_slices(const Step& step) {
   const std::size_t rows = loops_.size() - 2;
-  if (!step.is_reduction() && is_one_block_ && rows_ == 1) {
+  if ((!step.is_reduction() || step.kind == Step::Kind::along) && is_one_block_ && rows_ == 1) {
     sliced_ = 1;
   }
   // A band should be far smaller than one image of a batch, or one head of an attention.
