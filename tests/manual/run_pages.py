@@ -72,7 +72,7 @@ def run_python(code: str, folder: Path) -> str:
 
 def run_csharp(code: str, folder: Path) -> str:
     """A nuget.config above the temporary folder has to name a feed that has Lanemath."""
-    shutil.copy(ROOT / "examples/dotnet/Classify.csproj", folder / "Page.csproj")
+    shutil.copy(ROOT / "examples/dotnet/Classify/Classify.csproj", folder / "Page.csproj")
     (folder / "Program.cs").write_text(code, encoding="utf-8")
     options = ("--disable-build-servers", "-p:RunAnalyzers=false", "-p:AllowUnsafeBlocks=true")
     output(folder, "dotnet", "build", *options, "--output", "out")

@@ -31,8 +31,8 @@ fi
 
 echo "--- The manual's steps, and then a restore with nothing cached"
 mkdir App tests
-cp "$root/examples/dotnet/Program.cs" App
-grep -v PackageReference "$root/examples/dotnet/Classify.csproj" >App/App.csproj
+cp "$root/examples/dotnet/Classify/Program.cs" App
+grep -v PackageReference "$root/examples/dotnet/Classify/Classify.csproj" >App/App.csproj
 awk '/^```/ { if (inside) exit; inside = /sh/; next } inside' "$root/docs/dotnet.md" | bash -e >/dev/null
 rm -r App/obj cache build
 dotnet build App "${options[@]}" --output App/out

@@ -14,5 +14,9 @@ internal static class ElementType
         : typeof(T) == typeof(uint) ? LANEMATH_UINT32
         : typeof(T) == typeof(long) ? LANEMATH_INT64
         : typeof(T) == typeof(ulong) ? LANEMATH_UINT64
-        : throw new NotSupportedException($"{typeof(T)} is not float, double, or an integer of 8 to 64 bits.");
+        : typeof(T) == typeof(bool) ? LANEMATH_BOOL
+#if NET
+        : typeof(T) == typeof(Half) ? LANEMATH_FLOAT16
+#endif
+        : throw new NotSupportedException($"{typeof(T)} is not a floating-point type, an integer of 8 to 64 bits, or bool.");
 }

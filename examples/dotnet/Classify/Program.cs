@@ -1,7 +1,7 @@
 // Classifies Fashion-MNIST's test images with the trained SRU. After `./run nuget`:
 //
-//   dotnet restore examples/dotnet --source "$PWD/build/nuget"
-//   dotnet run --no-restore --project examples/dotnet \
+//   dotnet restore examples/dotnet/Classify --source "$PWD/build/nuget"
+//   dotnet run --no-restore --project examples/dotnet/Classify \
 //       examples/models/fashion_sru.safetensors /usr/share/datasets/fashion-mnist
 using System.IO.Compression;
 using Lanemath;
