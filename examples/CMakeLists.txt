@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 set(FASHION_MNIST_DIR /usr/share/datasets/fashion-mnist CACHE PATH "Where Fashion-MNIST's files are")
 
-add_library(example_support STATIC c/support/fashion_mnist.c c/support/program.c)
+add_library(example_support STATIC c/support/fashion_mnist.c c/support/program.c c/support/wav.c)
 target_compile_definitions(example_support PRIVATE FASHION_MNIST_DIR="${FASHION_MNIST_DIR}")
 target_link_libraries(example_support PUBLIC m PRIVATE ZLIB::ZLIB)
 
@@ -30,6 +30,9 @@ lanemath_test_example(train_convnet train_convnet 2000)
 set(model ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_sru.safetensors)
 lanemath_add_example(classic_sru lanemath::lanemath)
 lanemath_test_example(classic_sru classic_sru ${model})
+
+# Its model is not ours to ship, so only CI's conformance stage runs it.
+lanemath_add_example(detect_voice lanemath::lanemath)
 
 # Builds c/NAME.c, and runs it on the model at every level.
 function(lanemath_add_classifier name model)

@@ -1,4 +1,4 @@
-/* What the examples that run a trained classifier share. */
+/* What the examples that run a trained model share. */
 #ifndef TRAINED_H
 #define TRAINED_H
 
