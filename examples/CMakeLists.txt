@@ -48,5 +48,6 @@ function(lanemath_add_classifier name model)
   endforeach()
 endfunction()
 
+lanemath_add_classifier(classify_onnx ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_lstm.onnx)
 lanemath_add_classifier(classify_sru ${model})
 lanemath_add_classifier(classify_lstm ${CMAKE_CURRENT_SOURCE_DIR}/models/fashion_lstm.pt)
