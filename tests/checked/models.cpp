@@ -1,6 +1,7 @@
 // From PyTorch's keys to models and back.
 #include <lanemath/models.h>
 
+#include <ctime>
 #include <memory>
 #include <string>
 #include <utility>
@@ -265,6 +266,25 @@ TEST_CASE("a prefix of very many parts loads in little time", "[models][long]") 
   }
   const std::string file = to_safetensors(keys_of({}, prefix), R"({"a.batch_first": "true"})");
   CHECK(config_of(load(weights_of(file), {"a"})).batch_first == 1);
+}
+
+TEST_CASE("ten times the models take about ten times as long to list", "[models][long]") {
+  const auto seconds_to_list = [](int count) {
+    StateDict tensors;
+    std::string metadata = R"({"batch_first": "true")";
+    for (int index = 0; index < count; ++index) {
+      const std::string prefix = "net." + std::to_string(index) + ".rnn.";
+      tensors[prefix + "weight_ih_l0"] = tensors[prefix + "weight_hh_l0"] = {{1, 1}, {1}};
+      metadata += ", \"" + prefix + R"(nonlinearity": "relu")";
+    }
+    const std::string file = to_safetensors(tensors, metadata + "}");
+    const Weights weights = weights_of(file);
+    const std::clock_t start = std::clock();
+    CHECK(std::ssize(models_in(weights)) == count);
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  constexpr double kClockTick = 0.02;
+  CHECK(seconds_to_list(20'000) < 30 * (seconds_to_list(2'000) + kClockTick));
 }
 
 TEST_CASE("a model reports just the arguments that it had to assume", "[models]") {
