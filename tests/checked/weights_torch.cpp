@@ -1,3 +1,4 @@
+#include <lanemath/models.h>
 #include <lanemath/weights.h>
 
 #include <cstdint>
@@ -38,6 +39,13 @@ void check_bad_tensor(const std::string& value, const std::string& cause) {
 // Each level is a pair of the one below, twice.
 std::string doubled(const std::string& leaf, std::size_t levels) {
   return leaf + repeated("2\x86", levels);
+}
+
+// Of one float.
+std::string numpy_array(const std::string& elements) {
+  const std::string type = call("numpy", "dtype", text("f4")) + tuple("K\3" + text("<")) + "b";
+  return call("numpy.core.multiarray", "_reconstruct", "") +
+         tuple("K\1" + tuple("K\1") + type + "\x89" + elements) + "b";
 }
 
 }  // namespace
@@ -222,10 +230,8 @@ TEST_CASE("only the flag that says so negates a tensor", "[weights]") {
 
 TEST_CASE("an old XLA tensor is a NumPy array in the pickle", "[weights]") {
   const auto file = [](const std::string& elements) {
-    const std::string type = call("numpy", "dtype", text("f4")) + tuple("K\3" + text("<")) + "b";
-    const std::string array = call("numpy.core.multiarray", "_reconstruct", "") +
-                              tuple("K\1" + tuple("K\1") + type + "\x89" + elements) + "b";
-    return torch_archive(call("torch._utils", "_rebuild_device_tensor_from_numpy", array));
+    return torch_archive(
+        call("torch._utils", "_rebuild_device_tensor_from_numpy", numpy_array(elements)));
   };
   const auto encoded = [](const std::string& utf8) {
     return call("_codecs", "encode", text(utf8) + text("latin1"));
@@ -237,6 +243,29 @@ TEST_CASE("an old XLA tensor is a NumPy array in the pickle", "[weights]") {
   float value = 0;
   check_refusal(lanemath_weights_read(weights_of(file(encoded("12345"))).get(), "", &value, 1),
                 "an array has 5 bytes", LANEMATH_BAD_FILE);
+}
+
+TEST_CASE("numbers beside tensors are not passed over", "[weights]") {
+  const auto with = [](const std::string& key, const std::string& value) {
+    const std::string weight = text("weight") + tensor(0, {1, 2}, {2, 1});
+    return weights_of(torch_archive(dictionary(weight + text(key) + value)));
+  };
+  const auto load_linear = [](const Weights& weights) {
+    lanemath_linear* layer = nullptr;
+    const lanemath_status status = lanemath_linear_load(weights.get(), nullptr, nullptr, &layer);
+    lanemath_linear_destroy(layer);
+    return status;
+  };
+  CHECK(values_of(with("bias", numpy_array("C\4\0\0\xC0\x3F"s)), "bias") == Values{1.5F});
+  check_refusal(load_linear(with("bias", numpy_array("N"))), "OPAQUE", LANEMATH_UNSUPPORTED);
+
+  const std::string half = "G\x3F\xE0\0\0\0\0\0\0"s;
+  for (const char* key : {"bias", "scale", "scale_weight", "weight_scale"}) {
+    check_refusal(load_linear(with(key, half)), key, LANEMATH_UNSUPPORTED);
+    check_refusal(load_linear(with(key, tuple(half))), key, LANEMATH_UNSUPPORTED);
+  }
+  CHECK(load_linear(with("weight_decay", half)) == LANEMATH_OK);
+  CHECK(load_linear(with("bias", "N")) == LANEMATH_OK);
 }
 
 TEST_CASE("a thin expanded weight is refused before it is packed", "[weights]") {

@@ -262,6 +262,21 @@ def test_old_xla_tensors(save):
     assert_holds(save({name: OnXla(tensor) for name, tensor in tensors.items()}), tensors)
 
 
+def test_a_bias_that_is_no_tensor_is_never_lost(save):
+    layer, x = nn.Linear(4, 3), torch.randn(2, 4)
+    weight, bias = layer.weight.detach(), layer.bias.detach()
+    odd = {"words": np.array([{}, "a"]), "masked": np.ma.ones(2), "records": np.zeros(2, "f4,i2")}
+    path = save({"head.weight": weight, "head.bias": bias.numpy()} | odd)
+    assert np.allclose(Linear.load(path)(x), layer(x).detach(), atol=1e-6)
+    for key, value in [("bias", bias.tolist()), ("scale", 0.5), ("scale", np.float32(0.5))]:
+        with pytest.raises(ValueError, match=key):
+            Linear.load(save({"weight": weight, key: value}))
+
+    del layer.bias
+    layer.bias = bias
+    assert np.allclose(Linear.load(save(layer))(x), layer(x).detach(), atol=1e-6)
+
+
 def test_a_file_without_checksums(tmp_path):
     tensors = Net().state_dict()
     torch.serialization.set_crc32_options(False)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -58,6 +57,21 @@ bool changes_forward(std::string_view attribute, PickleValue value) {
   return attribute == "forward" || (is_hooks && !value.entries().empty());
 }
 
+// Python's own floats and lists, and NumPy's scalars. A flag or an integer is a setting.
+bool is_plain_numbers(PickleValue value) {
+  const PickleValue first = value.item(0);
+  return std::holds_alternative<double>(value) || std::holds_alternative<double>(first) ||
+         std::holds_alternative<int64_t>(first) || value.name().ends_with(".multiarray.scalar");
+}
+
+// The parts without which a layer still loads, and is wrong. Settings such as "weight_decay" and
+// "loss_scale" are none of them.
+bool is_optional_part(std::string_view key) {
+  const std::string_view field = key.substr(key.rfind('.') + 1);
+  return field == "bias" || field.starts_with("bias_ih") || field.starts_with("bias_hh") ||
+         field == "scale" || field == "scale_weight" || field.starts_with("weight_scale");
+}
+
 class Namer {
  public:
   Namer(const Source& source, const Storages& storages, const ScriptConstants& constants)
@@ -73,8 +87,11 @@ class Namer {
   // no name, so that a shared subtree without tensors is visited once.
   void visit(PickleValue value) {
     const PickleObject* object = value.object();
-    if (object == nullptr || value.is(PickleKind::string) || add_tensor(value) ||
-        !closed_.insert(object).second) {
+    if (is_tensor(value)) {
+      add(tensors_.from_tensor(value, std::string_view(path_).substr(0, path_.size() - 1)));
+      return;
+    }
+    if (object == nullptr || value.is(PickleKind::string) || !closed_.insert(object).second) {
       return;
     }
     require_at_most(++depth_, kMaxPickleDepth, "levels of nesting");
@@ -92,6 +109,8 @@ class Namer {
       visit_scripted_module(value);
     } else if (lookup(object.state, "_modules").object() != nullptr) {
       visit_module(value);
+    } else if (std::ranges::any_of(value.entries(), is_tensor)) {
+      for_each_part(value, [&](PickleValue key, PickleValue part) { visit_in_state(key, part); });
     } else if (!object.contents.empty()) {
       for_each_part(value, [&](PickleValue key, PickleValue part) { visit_under(key, part); });
     } else if (value.name() == "collections.OrderedDict") {  // as Python 2 saved one
@@ -124,7 +143,7 @@ class Namer {
             visit_under(buffer_key, buffer);
           }
         });
-      } else if (is_script_object(value)) {
+      } else if (is_script_object(value) || (is_tensor(value) && is_optional_part(name))) {
         visit_under(key, value);
       } else if (changes_forward(name, value)) {
         add_attribute(kHooksKey, "true");
@@ -181,14 +200,22 @@ class Namer {
     }
   }
 
-  bool add_tensor(PickleValue value) {
-    const std::string_view name = std::string_view(path_).substr(0, path_.size() - 1);
-    std::optional<StoredTensor> tensor = tensors_.as_tensor(value, name);
-    if (tensor) {
-      count_name(name, tensor->dtype.size() + 2 * sizeof(int64_t) * tensor->shape.size());
-      contents_.tensors.push_back(std::move(*tensor));
+  // Beside tensors, other numbers may be part of a layer, and passing over them would change it.
+  // Elsewhere they are a history or a replay buffer, whose names could pass the limits.
+  void visit_in_state(PickleValue key, PickleValue value) {
+    const auto name = [&] { return path_ + std::string(key.text()); };
+    if (key.is(PickleKind::string) && is_numpy_array(value)) {
+      add(tensors_.from_numpy_array(value, name()));
+    } else if (is_plain_numbers(value) && is_optional_part(key.text())) {
+      add(tensors_.unreadable(name(), "PYTHON_NUMBERS"));
+    } else {
+      visit_under(key, value);
     }
-    return tensor.has_value();
+  }
+
+  void add(StoredTensor tensor) {
+    count_name(tensor.name, tensor.dtype.size() + 2 * sizeof(int64_t) * tensor.shape.size());
+    contents_.tensors.push_back(std::move(tensor));
   }
 
   void add_plain_attribute(std::string_view name, PickleValue value) {

@@ -16,6 +16,8 @@
 namespace lanemath {
 namespace {
 
+constexpr std::string_view kRebuild = "torch._utils._rebuild_";
+
 struct TorchType {
   std::string_view name;  // of a class of storages, or of a dtype that has no such class
   std::string_view dtype;
@@ -188,33 +190,50 @@ Storages storages_of(const Pickle& pickle) {
   return storages;
 }
 
-std::optional<StoredTensor> PickledTensors::as_tensor(PickleValue value, std::string_view name) {
-  constexpr std::string_view kRebuild = "torch._utils._rebuild_";
-  if (!value.is(PickleKind::call)) {
-    return std::nullopt;
-  }
+bool is_tensor(PickleValue value) {
+  return value.is(PickleKind::call) && innermost_call(value).function.starts_with(kRebuild);
+}
+
+bool is_numpy_array(PickleValue value) {
+  const std::string_view function = value.name();
+  return value.is(PickleKind::call) && function.starts_with("numpy.") &&
+         (function.ends_with("._reconstruct") || function.ends_with("._frombuffer"));
+}
+
+StoredTensor PickledTensors::from_tensor(PickleValue value, std::string_view name) {
   const Call call = innermost_call(value);
-  if (!call.function.starts_with(kRebuild)) {
-    return std::nullopt;
-  }
-  StoredTensor tensor;
-  tensor.name = name;
-  tensor.source = source_;
   const std::string_view kind = call.function.substr(kRebuild.size());
+  StoredTensor tensor = unreadable(name, kind.starts_with("sparse") ? "SPARSE"
+                                         : kind.starts_with("meta") ? "META"
+                                                                    : "OPAQUE");
   if (kind == "tensor" || kind == "tensor_v2" || kind == "tensor_v3" || kind == "qtensor") {
     describe_view(tensor, call, storages_);
   } else if (kind == "device_tensor_from_numpy" || kind == "xla_tensor") {
     describe_array(tensor, call.arguments.item(0));
-  } else {
-    tensor.dtype = kind.starts_with("sparse") ? "SPARSE"
-                   : kind.starts_with("meta") ? "META"
-                                              : "OPAQUE";
-    tensor.set_shape({});
   }
   return tensor;
 }
 
-// PyTorch used to save a tensor of XLA as a NumPy array, whose elements are in the pickle itself.
+StoredTensor PickledTensors::from_numpy_array(PickleValue array, std::string_view name) {
+  StoredTensor tensor = unreadable(name, "OPAQUE");
+  try {
+    describe_array(tensor, array);
+  } catch (const Error&) {
+    return unreadable(name, "OPAQUE");  // NumPy has more kinds of array than are read here
+  }
+  return tensor;
+}
+
+StoredTensor PickledTensors::unreadable(std::string_view name, const char* dtype) const {
+  StoredTensor tensor;
+  tensor.name = name;
+  tensor.dtype = dtype;
+  tensor.source = source_;
+  tensor.set_shape({});
+  return tensor;
+}
+
+// A NumPy array's elements are in the pickle itself. PyTorch used to save a tensor of XLA as one.
 void PickledTensors::describe_array(StoredTensor& tensor, PickleValue array) {
   const auto part = [&](PickleValue call) -> const PickleObject& {
     if (!call.is(PickleKind::call)) {

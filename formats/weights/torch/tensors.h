@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,6 +27,9 @@ using Storages = std::map<std::string, Storage, std::less<>>;
 // Every storage that the pickle refers to, yet to be located.
 Storages storages_of(const Pickle& pickle);
 
+bool is_tensor(PickleValue value);
+bool is_numpy_array(PickleValue value);
+
 // It refers to the storages, which must outlive it.
 class PickledTensors {
  public:
@@ -35,9 +37,12 @@ class PickledTensors {
   PickledTensors(Source source, const Storages& storages)
       : source_(std::move(source)), storages_(storages) {}
 
-  // Nothing if the value is no tensor. One that is not a plain array, such as a sparse one, gets a
-  // type that cannot be read, so that only a model that needs it is refused.
-  std::optional<StoredTensor> as_tensor(PickleValue value, std::string_view name);
+  // One that is not a plain array, such as a sparse one, gets a type that cannot be read, so that
+  // only a model that needs it is refused.
+  StoredTensor from_tensor(PickleValue value, std::string_view name);
+  StoredTensor from_numpy_array(PickleValue array, std::string_view name);
+
+  [[nodiscard]] StoredTensor unreadable(std::string_view name, const char* dtype) const;
 
  private:
   void describe_array(StoredTensor& tensor, PickleValue array);
