@@ -73,7 +73,7 @@ class Folder {
     require(stored->shape.size() <= kMaxRank, "the tensor ", Quoted{stored->name},
             " has more axes than the limit of ", kMaxRank);
     const Type type = type_named(stored->dtype).value();
-    const View view = builder_.allocate(type, stored->shape, true);
+    const View view = builder_.allocate(type, Dims(stored->shape), true);
     if (view.count() > 0) {
       stored->source->read(stored->offset, {view.data<std::byte>(), stored->count * size_of(type)});
     }

@@ -178,7 +178,7 @@ class Resolver {
       });
       const bool is_tensor = attribute->tensors.size() == 1;
       node.attributes.push_back(
-          {formal.name, attribute->integers, attribute->floats, attribute->texts, is_tensor});
+          {formal.name, Dims(attribute->integers), attribute->floats, attribute->texts, is_tensor});
       if (is_tensor) {
         node.inputs.push_back(new_value("", attribute->tensors.data()));
       }

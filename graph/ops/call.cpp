@@ -10,8 +10,8 @@ namespace {
 // So that slicing a tensor takes a bounded time, however many parts it was joined from.
 constexpr std::size_t kMostPieces = 64;
 
-template <class T>
-const T& only(const std::vector<T>& values, std::string_view name, const char* kind) {
+template <class List>
+const auto& only(const List& values, std::string_view name, const char* kind) {
   require(values.size() == 1, "its attribute ", name, " is not a single ", kind);
   return values[0];
 }
@@ -204,8 +204,8 @@ std::shared_ptr<const void>& Call::packing_for(const std::vector<std::size_t>& i
     if (has(input)) {
       const View view = held(input);
       settings = joined(joined(std::move(settings), view.shape), view.strides);
-      settings.insert(settings.end(), {static_cast<int64_t>(view.memory->id), view.offset,
-                                       static_cast<int64_t>(type(input))});
+      settings = joined(std::move(settings), {static_cast<int64_t>(view.memory->id), view.offset,
+                                              static_cast<int64_t>(type(input))});
       packed_inputs.push_back(input);
     }
   }

@@ -122,7 +122,7 @@ void split(Call& call) {
   if (sizes.empty()) {
     require(call.integer("num_outputs", extent % parts == 0 ? parts : 0) == parts, "a size of ",
             extent, " does not split into its ", parts, " outputs");
-    sizes.assign(parts, (extent + parts - 1) / parts);
+    sizes = Dims(parts, (extent + parts - 1) / parts);
     sizes.back() = extent - sizes[0] * (parts - 1);
   }
   int64_t first = 0;

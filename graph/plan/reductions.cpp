@@ -256,7 +256,7 @@ View reduce(Builder& builder, const Terms& terms) {
   // A tie goes to the layout of x. If both sides are data, it goes to row-major, as a softmax
   // wants.
   Dims order = terms.w && !terms.w->is_constant() ? in_order(terms.x.rank()) : terms.x.order();
-  std::erase_if(order, [&](int64_t axis) { return axis >= std::ssize(shape); });
+  order.erase_if([&](int64_t axis) { return axis >= std::ssize(shape); });
   int64_t best = order.back();
   double least = INFINITY;
   for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {

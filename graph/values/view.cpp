@@ -15,8 +15,8 @@ int64_t count_of(const Dims& shape) {
   bool is_empty = false;
   for (const int64_t extent : shape) {
     require(extent >= 0, "the shape ", ShapeText{shape}, " has a negative size");
-    require(extent <= kMaxElements / count, "the shape ", ShapeText{shape},
-            " has more elements than the limit of ", kMaxElements);
+    require(extent <= kMaxElements && extent * count <= kMaxElements, "the shape ",
+            ShapeText{shape}, " has more elements than the limit of ", kMaxElements);
     is_empty |= extent == 0;
     count *= std::max<int64_t>(extent, 1);
   }
@@ -44,7 +44,7 @@ Dims inverse_of(const Dims& order) {
 }
 
 Dims with_last(Dims order, int64_t axis) {
-  std::erase(order, axis);
+  order.erase_if([=](int64_t each) { return each == axis; });
   order.push_back(axis);
   return order;
 }

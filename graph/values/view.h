@@ -9,12 +9,10 @@
 #include <vector>
 
 #include "dispatch/runtime/memory.h"
+#include "graph/values/dims.h"
 #include "graph/values/type.h"
 
 namespace lanemath::graph {
-
-// Extents, strides, or a list of axes.
-using Dims = std::vector<int64_t>;
 
 inline constexpr std::size_t kMaxRank = 16;
 
