@@ -94,6 +94,7 @@ if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
     except (EOFError, wave.Error) as error:
-        sys.exit(f"{sys.argv[3]} is not a WAV file of integer samples: {error}")
+        cause = str(error) or "it ends too soon"
+        sys.exit(f"{sys.argv[3]} is not a WAV file of integer samples: {cause}")
     except (OSError, ValueError) as error:
         sys.exit(str(error))
