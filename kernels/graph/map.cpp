@@ -159,8 +159,8 @@ Doubles of_doubles(Doubles x, Doubles y) {
     case Map::exp: return exp(x);
     case Map::log: return log(x);
     case Map::erf: return in_floats<erf>(x);
-    case Map::sin: return sine_of_turns(turns_of(x));
-    case Map::cos: return sine_of_turns(turns_of(x) + 0.25);
+    case Map::sin: return shifted_sine(x, 0);
+    case Map::cos: return shifted_sine(x, 0.25);
     case Map::atan: return in_floats<atan>(x);
     default: return pow(x, y);
   }

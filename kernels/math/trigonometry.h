@@ -16,49 +16,57 @@ LANEMATH_INLINE V nearest_whole(V x) {
   return magnitude < kAllWhole ? flip_sign((magnitude + kAllWhole) - kAllWhole, x) : x;
 }
 
-// x / 2 pi, less a whole number, for any x that came from a float. The factor is cut into pieces of
-// 28 bits, so that each product is exact and can lose its whole part without an error.
-LANEMATH_INLINE Doubles turns_of(Doubles x) {
-  const auto part = [x](double piece) { return x * piece - nearest_whole(x * piece); };
-  Doubles turns = part(0x1.45f3068p-3) + x * 0x1.727220a94fe14p-29;
-  constexpr double kNeedsMorePieces = 0x1p12;
-  const auto is_large = abs(x) >= kNeedsMorePieces;
-  if (any(is_large)) {
-    constexpr double kPieces[] = {0x1.45f3068p-3,  0x1.727220ap-29,  0x1.29fc274p-58,
-                                  0x1.7d1f534p-86, 0x1.bb81b68p-115, 0x1.14acc9ep-141,
-                                  0x1.0e4107p-172};
-    Doubles exact{};
-    for (const double piece : kPieces) {
-      exact += part(piece);
-      exact -= nearest_whole(exact);
-    }
-    turns = is_large ? exact : turns;
-  }
-  return turns;
-}
+// An angle as whole half turns, and the turns that are left. Those keep their digits near a zero.
+struct Angle {
+  Doubles halves;
+  Doubles turns;
 
-// For |turns| < 1.5.
-LANEMATH_INLINE Doubles sine_of_turns(Doubles turns) {
-  constexpr double kNoFraction = FloatTraits<double>::kNoFraction;
-  const Doubles halves = (turns + turns) + kNoFraction;
-  const Doubles r = (turns - 0.5 * (halves - kNoFraction)) * 6.283185307179586;
+  // The piece of 1 / 2 pi has 28 bits, so its product with a float is exact, and can lose its whole
+  // part without an error.
+  LANEMATH_INLINE void add(Doubles x, double piece) {
+    turns += x * piece - nearest_whole(x * piece);
+    const Doubles more = nearest_whole(turns + turns);
+    turns -= 0.5 * more;
+    halves += more;
+  }
+};
+
+// The sine of x and so many turns, for any x that came from a float.
+LANEMATH_INLINE Doubles shifted_sine(Doubles x, double turns) {
+  constexpr double kPieces[] = {0x1.45f3068p-3,  0x1.727220ap-29,  0x1.29fc274p-58,
+                                0x1.7d1f534p-86, 0x1.bb81b68p-115, 0x1.14acc9ep-141,
+                                0x1.0e4107p-172};
+  constexpr double kAfterFirstPiece = 0x1.727220a94fe14p-29;
+  constexpr double kNeedsEveryPiece = 0x1p12;
+  const Angle shift{Doubles{}, Doubles{} + turns};
+  Angle angle = shift;
+  angle.add(x, kPieces[0]);
+  angle.turns += x * kAfterFirstPiece;
+  const auto is_large = abs(x) >= kNeedsEveryPiece;
+  if (any(is_large)) {
+    Angle exact = shift;
+    for (const double piece : kPieces) {
+      exact.add(x, piece);
+    }
+    angle = {is_large ? exact.halves : angle.halves, is_large ? exact.turns : angle.turns};
+  }
+  const Doubles r = angle.turns * 6.283185307179586;
   const Doubles sine = r * polynomial(r * r, 1.0, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
                                       -1.0 / 39916800, 1.0 / 6227020800);
-  return flip_sign(sine, bit_cast<Doubles>(bit_cast<Vec<uint64_t>>(halves) << 63));
+  const auto is_odd = bit_cast<Vec<uint64_t>>(angle.halves + FloatTraits<double>::kNoFraction)
+                      << 63;
+  return flip_sign(sine, bit_cast<Doubles>(is_odd));
 }
 
 // Both are within 1 ulp for every x.
 LANEMATH_INLINE Floats sin(Floats x) {
   const auto [low, high] = widen(x);
-  const Floats sine =
-      round_to_floats({sine_of_turns(turns_of(low)), sine_of_turns(turns_of(high))});
-  return x == 0.0F ? x : sine;
+  return x == 0.0F ? x : round_to_floats({shifted_sine(low, 0), shifted_sine(high, 0)});
 }
 
 LANEMATH_INLINE Floats cos(Floats x) {
   const auto [low, high] = widen(x);
-  return round_to_floats(
-      {sine_of_turns(turns_of(low) + 0.25), sine_of_turns(turns_of(high) + 0.25)});
+  return round_to_floats({shifted_sine(low, 0.25), shifted_sine(high, 0.25)});
 }
 
 // Within 3 ulps for every x.
