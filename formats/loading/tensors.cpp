@@ -70,6 +70,7 @@ WeightMatrix lazy_matrix(const StoredTensor& tensor, bool output_major) {
 }
 
 const StoredTensor& TensorReader::take(const StoredTensor& tensor, const ShapeChoices& shape) {
+  tensor.require_floats();  // first, since one that cannot be read may have no shape
   const auto fits = [](int64_t extent, const ExtentChoices& choices) {
     return extent > 0 &&
            (choices.contains(kAnyExtent) || choices.contains(static_cast<std::size_t>(extent)));
@@ -77,7 +78,6 @@ const StoredTensor& TensorReader::take(const StoredTensor& tensor, const ShapeCh
   if (!std::ranges::equal(tensor.shape, shape, fits)) {
     refuse_shape(tensor, shape);
   }
-  tensor.require_floats();
   elements_ += packed_elements(tensor);
   if (elements_ > weights_.element_limit()) {
     fail(Failure::bad_file, "with tensor ", Quoted{tensor.name}, " of shape ",

@@ -264,6 +264,12 @@ TEST_CASE("numbers beside tensors are not passed over", "[weights]") {
     check_refusal(load_linear(with(key, half)), key, LANEMATH_UNSUPPORTED);
     check_refusal(load_linear(with(key, tuple(half))), key, LANEMATH_UNSUPPORTED);
   }
+  check_refusal(load_linear(with("weight_ih_l0_scale", half)), "quantisation",
+                LANEMATH_UNSUPPORTED);
+  const std::string pair =
+      text("weight") + tensor(0, {2, 2}, {2, 1}) + text("bias") + tuple(half + half);
+  check_refusal(load_linear(weights_of(torch_archive(dictionary(pair)))), "PYTHON_NUMBERS",
+                LANEMATH_UNSUPPORTED);
   CHECK(load_linear(with("weight_decay", half)) == LANEMATH_OK);
   CHECK(load_linear(with("bias", "N")) == LANEMATH_OK);
 }

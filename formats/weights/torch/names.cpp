@@ -69,7 +69,9 @@ bool is_plain_numbers(PickleValue value) {
 bool is_optional_part(std::string_view key) {
   const std::string_view field = key.substr(key.rfind('.') + 1);
   return field == "bias" || field.starts_with("bias_ih") || field.starts_with("bias_hh") ||
-         field == "scale" || field == "scale_weight" || field.starts_with("weight_scale");
+         field == "scale" || field == "scale_weight" ||
+         (field.starts_with("weight_") &&
+          (field.ends_with("_scale") || field.ends_with("_scale_inv")));
 }
 
 class Namer {
