@@ -2,7 +2,7 @@
 # Runs an optimized build for 64-bit Arm under qemu, as a CPU with NEON alone, one with dotprod and
 # one with everything.
 source .ci/common.sh
-install_packages g++-aarch64-linux-gnu qemu-user llvm-19
+install_packages g++-aarch64-linux-gnu qemu-user llvm-19 clang-14
 install_arm_python
 all_installed
 
@@ -11,6 +11,10 @@ cmake -S . -B build/arm --toolchain cmake/toolchains/linux-arm64.cmake -DLANEMAT
 cmake --build build/arm --target api_tests dispatch_tests bare_host CpuMathNative
 ctest --test-dir build/arm --tests-regex 'structure\.(isolation\.neon$|exports)'
 python3 tools/estimate_arm.py build/arm
+
+# The oldest clang that is supported has to accept the inline assembly for dotprod and bf16.
+clang++-14 --target=aarch64-linux-gnu -march=armv8-a -std=c++20 -DLANEMATH_LEVEL=neon -I. \
+  -c kernels/gemm/precision.cpp -o build/arm/precision-clang-14.o
 
 export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 export PYTHONPATH=bindings/python LANEMATH_LIBRARY=build/arm/liblanemath.so
