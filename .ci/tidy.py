@@ -52,8 +52,8 @@ def check(batch: Batch) -> str:
     flags, files = batch
     if len(files) == 1:
         return findings(files[0], flags)
-    # Beside its files, so that the same .clang-tidy applies.
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=files[0].parent) as joined:
+    # Beside its files, so that the same .clang-tidy applies, but not among the sources of a build.
+    with tempfile.NamedTemporaryFile("w", suffix=".cxx", dir=files[0].parent) as joined:
         for file in files:
             print(f'#include "{file}"  // NOLINT', file=joined, flush=True)
         if not findings(Path(joined.name), flags):

@@ -5,4 +5,6 @@ target_compile_options(lanemath_graph PRIVATE -fvisibility=hidden -ffp-contract=
 target_link_libraries(lanemath_graph PUBLIC lanemath_formats)
 
 # Its files are short and share their templates, so together they compile in a third of the time.
-set_target_properties(lanemath_graph PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(lanemath_graph PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+endif()

@@ -6,5 +6,6 @@ install_packages clang-tidy-22 libomp-dev "${bench_packages[@]}"
 use_conda_tools
 all_installed
 
-cmake -S . -B build-tidy -DLANEMATH_BENCHMARKS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=WARNING
+cmake -S . -B build-tidy -DLANEMATH_BENCHMARKS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+  -DCMAKE_UNITY_BUILD=OFF --log-level=WARNING
 python .ci/tidy.py build-tidy

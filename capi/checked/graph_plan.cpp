@@ -129,6 +129,7 @@ lanemath_status lanemath_plan_create(const lanemath_graph* graph, const lanemath
     require(inputs == nullptr || input_count == std::ssize(ports), "input_count is ", input_count,
             "; the model has ", ports.size(), " inputs");
     std::vector<graph::Array> arrays;
+    arrays.reserve(ports.size());
     for (std::size_t i = 0; i < ports.size(); ++i) {
       arrays.push_back(inputs == nullptr ? declared_input(ports[i])
                                          : given_input(inputs[i], ports[i]));

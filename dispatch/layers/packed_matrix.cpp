@@ -157,7 +157,7 @@ bool PackedMatrix::is_narrowed_safely() const {
   NarrowingRisk risk(inputs_, scales_);
   for_each_unpacked_strip(
       [&](Range range, StripView strip) { risk.include(strip, bias_.data() + range.begin); });
-  return !risk.has_offset() && !(precision_ == Precision::int8 && risk.is_too_uneven_for_int8());
+  return !risk.has_offset() && (precision_ != Precision::int8 || !risk.is_too_uneven_for_int8());
 }
 
 PackedMatrix::PackedMatrix(Precision precision, WeightView weights, std::span<const Column> columns,

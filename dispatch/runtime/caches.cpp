@@ -19,7 +19,7 @@ CacheSizes choose_cache_sizes(const char* request) noexcept {
   CacheSizes given{os::cache_bytes(1), os::cache_bytes(2)};
   int l1 = 0;
   int l2 = 0;
-  // NOLINTNEXTLINE(cert-err34-c): the widths rule out an overflow
+  // NOLINTNEXTLINE(cert-err34-c,*-to-number-conversion): the widths rule out an overflow
   if (request != nullptr && std::sscanf(request, "%6d,%6d", &l1, &l2) == 2 && l1 > 0 && l2 > 0) {
     given = {l1 * kKib, l2 * kKib};
   }

@@ -85,7 +85,7 @@ const StoredTensor& TensorReader::take(const StoredTensor& tensor, const ShapeCh
          weights_.element_limit(), " packed elements, which is the limit for the file's size");
   }
   read_.insert(&tensor);
-  return tensor;
+  return tensor;  // NOLINT(*-const-ref-from-parameter): it is the set's
 }
 
 std::vector<float> TensorReader::values(const std::string& name, const ShapeChoices& shape) {

@@ -79,7 +79,7 @@ class Resolver {
   }
 
   ValueId define(Scope& scope, const std::string& name, const StoredTensor* stored = nullptr) {
-    spend(scope, sizeof name + scope.prefix.size() + name.size());
+    spend(scope, sizeof(std::string) + scope.prefix.size() + name.size());
     const ValueId id = new_value(scope.prefix + name, stored);
     if (!name.empty() && !scope.names.emplace(name, id).second) {
       fail(Failure::bad_file, "the value ", Quoted{name}, " is defined twice");
@@ -174,7 +174,7 @@ class Resolver {
       spend(scope, sizeof(Attribute) + formal.name.size() +
                        (attribute->integers.size() + attribute->floats.size()) * sizeof(int64_t));
       std::ranges::for_each(attribute->texts, [&](const std::string& text) {
-        spend(scope, sizeof text + text.size());
+        spend(scope, sizeof(std::string) + text.size());
       });
       const bool is_tensor = attribute->tensors.size() == 1;
       node.attributes.push_back(

@@ -47,18 +47,19 @@ Arrangement arrange(Call& call, const Tensor& x, const Dims& shape, bool are_oth
     const Terms terms = terms_for(layout.view);
     const Dims kept = terms.result_shape();
     const std::size_t channel_axis = kept.size() - (kept.back() > 1 ? 1 : 3);
-    for (const bool is_last : {true, false}) {
-      const std::size_t axis = is_last ? channel_axis : place_axis;
-      const bool is_useless = kept[axis] == 1 && kept[is_last ? place_axis : channel_axis] > 1;
-      const double cycles =
-          is_useless ? INFINITY
-                     : layout.cycles + cycles_for(terms, axis) + (is_last ? 0 : later_cycles);
-      if (cycles < least) {
+    const auto consider = [&](std::size_t axis, std::size_t other, double more_cycles) {
+      if (kept[axis] == 1 && kept[other] > 1) {
+        return;
+      }
+      if (const double cycles = layout.cycles + cycles_for(terms, axis) + more_cycles;
+          cycles < least) {
         least = cycles;
         best = &layout;
-        is_channels_last = is_last;
+        is_channels_last = axis == channel_axis;
       }
-    }
+    };
+    consider(channel_axis, place_axis, 0);
+    consider(place_axis, channel_axis, later_cycles);
   }
   const std::size_t rank = shape.size();
   const View y = call.builder.allocate(

@@ -69,6 +69,7 @@ View tuple_offsets(Call& call, int64_t batch_axes) {
               std::equal(shape.begin(), shape.begin() + batch_axes, extents.begin()),
           "its indices ", ShapeText{tuples.shape}, " do not fit its data ", ShapeText{extents});
   std::vector<View> places;
+  places.reserve(extents.size());
   for (int64_t axis = 0; axis < batch_axes + tuples.shape.back(); ++axis) {
     places.push_back(axis < batch_axes
                          ? places_along(call.builder, shape, axis)
@@ -128,7 +129,10 @@ std::optional<Tensor> patched_with_box(Call& call) {
     if (!std::equal(tuple, tuple + width, expected.begin())) {
       return std::nullopt;
     }
-    for (std::size_t axis = width; axis-- > 0 && ++expected[axis] == corner[axis] + box[axis];) {
+    for (std::size_t axis = width; axis-- > 0;) {
+      if (++expected[axis] < corner[axis] + box[axis]) {
+        break;
+      }
       expected[axis] = corner[axis];
     }
   }

@@ -47,7 +47,7 @@ std::optional<Values> attempt(Call& call, const std::function<std::optional<Valu
     if ((error.sources & kData) == 0) {
       throw;
     }
-  } catch (const Error&) {  // the next way will meet it again, if it is real
+  } catch (const Error&) {  // NOLINT(*-empty-catch): the next way meets it again, if it is real
   }
   call.builder.steps.resize(steps);
   call.builder.node = &call.node.name;

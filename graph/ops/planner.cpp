@@ -59,6 +59,7 @@ std::vector<ValueRef> Planner::plan(const Body& body, std::span<const ValueRef> 
     }
   }
   std::vector<ValueRef> outputs;
+  outputs.reserve(body.outputs.size());
   for (const ValueId id : body.outputs) {
     outputs.push_back(values[id]);
   }

@@ -32,8 +32,9 @@ class Heap {
       size += after->second;
       remove(after->first, after->second);
     }
-    if (auto before = by_offset_.lower_bound(offset);
-        before != by_offset_.begin() && (--before)->first + before->second == offset) {
+    const auto next = by_offset_.lower_bound(offset);
+    if (const auto before = next == by_offset_.begin() ? next : std::prev(next);
+        before != next && before->first + before->second == offset) {
       offset = before->first;
       size += before->second;
       remove(before->first, before->second);
@@ -74,37 +75,40 @@ std::size_t whole_lines(std::size_t bytes) {
   return round_up(std::max<std::size_t>(bytes, 1), kCacheLine);
 }
 
-std::vector<Lifetime> lifetimes_of(const Builder& builder, std::span<const Group> groups) {
-  std::vector<Lifetime> lives(builder.memory_count());
-  std::map<std::size_t, std::size_t> labels;
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    for (std::size_t s = groups[g].steps.begin; s < groups[g].steps.end; ++s) {
-      for (const View& view : builder.steps[s].operands) {
-        if (view.memory->home == Memory::Home::workspace) {
-          Lifetime& life = lives[view.memory->id];
-          life = {std::min(life.first, g), g,
-                  whole_lines(static_cast<std::size_t>(view.memory->count) * size_of(view.type()))};
-        }
+template <class Visit>
+void for_each_in_workspace(const Builder& builder, Range steps, const Visit& visit) {
+  for (const Step& step : std::span(builder.steps).subspan(steps.begin, steps.size())) {
+    for (const View& view : step.operands) {
+      if (view.memory->home == Memory::Home::workspace) {
+        visit(*view.memory);
       }
     }
   }
+}
+
+std::vector<Lifetime> lifetimes_of(const Builder& builder, std::span<const Group> groups) {
+  std::vector<Lifetime> lives(builder.memory_count());
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for_each_in_workspace(builder, groups[g].steps, [&](const Memory& memory) {
+      Lifetime& life = lives[memory.id];
+      life = {std::min(life.first, g), g,
+              whole_lines(static_cast<std::size_t>(memory.count) * size_of(memory.type))};
+    });
+  }
   // What enters or leaves a loop lasts through all of it.
+  std::map<std::size_t, std::size_t> labels;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const Step& jump = builder.steps[groups[g].steps.begin];
     if (jump.kind == Step::Kind::label) {
       labels[jump.label] = g;
     } else if (jump.kind == Step::Kind::jump && labels.contains(jump.label)) {
       const std::size_t top = labels[jump.label];
-      for (std::size_t s = groups[top].steps.begin; s < groups[g].steps.end; ++s) {
-        for (const View& view : builder.steps[s].operands) {
-          if (view.memory->home != Memory::Home::workspace) {
-            continue;
-          }
-          if (Lifetime& life = lives[view.memory->id]; life.first < top || life.last > g) {
-            life = {std::min(life.first, top), std::max(life.last, g), life.bytes};
-          }
+      const Range body{groups[top].steps.begin, groups[g].steps.end};
+      for_each_in_workspace(builder, body, [&](const Memory& memory) {
+        if (Lifetime& life = lives[memory.id]; life.first < top || life.last > g) {
+          life = {std::min(life.first, top), std::max(life.last, g), life.bytes};
         }
-      }
+      });
     }
   }
   return lives;

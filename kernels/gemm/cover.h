@@ -92,7 +92,7 @@ LANEMATH_INLINE Upcoming<T> upcoming_memory(const Product<T>& p, size_t next_str
 template <class Format, class T = typename Format::Word>
 void multiply(const Product<T>& p) {
   // Four strips are better taken together by lower tiles than two at a time.
-  constexpr size_t kRowsBesideFourStrips = min<size_t>(6, kTileRows);
+  constexpr auto kRowsBesideFourStrips = min<size_t>(6, kTileRows);
   // A product that is deeper than this comes back to c after it has left the caches.
   constexpr size_t kDepthThatEvictsC = 64;
   constexpr size_t kLineLanes = 64 / sizeof(T);  // one request fetches a cache line

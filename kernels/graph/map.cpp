@@ -176,7 +176,7 @@ void map_doubles(const Block& block, void* const* operands, size_t rows, size_t 
                            static_cast<std::ptrdiff_t>(c) * block.column[index]];
     };
     for (size_t c = 0; c < columns; c += kLanes<double>) {
-      const size_t count = min(columns - c, kLanes<double>);
+      const auto count = min(columns - c, kLanes<double>);
       Doubles x{};
       Doubles y{};
       for (size_t i = 0; i < count; ++i) {

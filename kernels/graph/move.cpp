@@ -57,8 +57,10 @@ void transpose_in_pieces(const Block& block, void* const* operands, ptrdiff_t ro
 }
 
 void transpose(const Block& block, void* const* operands, size_t rows, size_t columns) {
-  const auto run =
-      columns >= kLanes<float> ? transpose_in_pieces<Floats> : transpose_in_pieces<Quad>;
+  auto run = transpose_in_pieces<Floats>;
+  if (columns < kLanes<float>) {
+    run = transpose_in_pieces<Quad>;
+  }
   run(block, operands, static_cast<ptrdiff_t>(rows), static_cast<ptrdiff_t>(columns));
 }
 

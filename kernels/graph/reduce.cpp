@@ -21,9 +21,9 @@ LANEMATH_INLINE V combine(V a, V b) {
   if constexpr (kind == Reduce::product) {
     return a * b;
   } else if constexpr (kind == Reduce::min) {
-    return a != a ? a : min(a, b);
+    return a != a ? a : min(a, b);  // NOLINT(*-redundant-expression): NaN
   } else if constexpr (kind == Reduce::max) {
-    return a != a ? a : max(a, b);
+    return a != a ? a : max(a, b);  // NOLINT(*-redundant-expression): NaN
   } else {
     return a + b;
   }

@@ -36,7 +36,7 @@ std::vector<float> product_in(const PrecisionFormat& format, Shape shape,
   const size_t row_words = depth * format.input_words + format.row_trailer + kLanes;
   std::vector<float> rows(shape.rows * row_words);
   for (size_t row = 0; row < shape.rows; ++row) {
-    format.convert_row(&x[row * shape.inputs], shape.inputs, &rows[row * row_words]);
+    format.convert_row(&x[row * shape.inputs], nullptr, shape.inputs, &rows[row * row_words]);
   }
 
   std::vector<float> y(shape.rows * shape.columns);

@@ -110,6 +110,7 @@ CASES = {
     "a rank of 1000": (lambda: huge_constant([1] * 1000), "refused: "),
     "many large constants": (many_large_constants, "refused: "),
     "2^62 trips": (lambda: loops_over_constants(2**62, 1), "refused: .*make_next0"),
+    "10^18 nested trips": (lambda: loops_over_constants(1000, 6), "refused: .*loops around"),
     "27 nested trips": (lambda: loops_over_constants(3, 3), "ran: 29.0"),
     "a cycle": (cycle, "refused: .*make_[ay]"),
     "deep nesting": (deep_nesting, "refused: .*levels of subgraphs"),
