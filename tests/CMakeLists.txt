@@ -56,7 +56,7 @@ endforeach()
 # Extensions change only the products of layers. A level's run uses whichever the CPU has; these
 # run with none, and with each by name, so that one that is missing shows as skipped.
 function(lanemath_test_extensions level)
-  set(tags "[linear],[sru],[rnn],[recurrent],[same_bits]")
+  set(tags "[linear],[sru],[rnn],[recurrent],[graph],[same_bits]")
   string(REPLACE "]" "]~[long]~[huge]" tags ${tags})
   add_test(NAME api.${level}-core COMMAND api_tests ${tags})
   set_tests_properties(api.${level}-core PROPERTIES

@@ -43,7 +43,7 @@ export -f expect_level catch replay
 
 # The oldest CPU runs everything, so that an instruction it lacks cannot hide. Extensions change only
 # the products of layers, so the others run the tests of those. ChkAvx was recorded with AVX.
-layers="[linear]$quick,[recurrent]$quick,[rnn]$quick,[sru]$quick,[same_bits]"
+layers="[linear]$quick,[recurrent]$quick,[rnn]$quick,[sru]$quick,[graph]$quick,[same_bits]"
 # shellcheck disable=SC2016
 xargs --delimiter='\n' --max-args=1 --max-procs="$(nproc)" bash -euo pipefail -c \
   'read -ra job <<<"$0"; QEMU_CPU=${job[0]} "${job[@]:1}" 2>&1 | sed "/^=*$/d; s/^/${job[0]}: /"' <<JOBS

@@ -9,5 +9,5 @@ quick_build build-quick-arm 'api_tests dispatch_tests CpuMathNative' --toolchain
 ctest --test-dir build-quick-arm --tests-regex '^(dispatch|structure\.(isolation\.neon|exports.*))$'
 for cpu in cortex-a53 max,pauth=off; do
   qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu $cpu build-quick-arm/tests/api_tests \
-    "[core],[same_bits]$quick,[linear]$quick"
+    "[core],[same_bits]$quick,[linear]$quick,[graph]$quick"
 done

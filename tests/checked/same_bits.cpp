@@ -1,6 +1,7 @@
-// Models and linear layers in f32 and int8 give the same bits at every level that has FMA, on every
-// platform. tests/data/same_bits.txt pins a hash of each case's outputs. After a deliberate change
-// to the arithmetic, `LANEMATH_TEST_PIN=1 api_tests [same_bits]` writes that file anew.
+// Models, graphs and linear layers in f32 and int8 give the same bits at every level that has FMA,
+// on every platform. tests/data/same_bits.txt pins a hash of each case's outputs. After a
+// deliberate change to the arithmetic, `LANEMATH_TEST_PIN=1 api_tests [same_bits]` writes that file
+// anew.
 #include <lanemath/linear.h>
 
 #include <bit>
@@ -11,7 +12,9 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/graph_run.h"
 #include "tests/support/rnn_model.h"
+#include "tests/support/sample_graphs.h"
 #include "tests/support/sru_model.h"
 #include "tests/support/threads.h"
 
@@ -101,6 +104,17 @@ uint64_t hash_of_model(const Spec& spec, lanemath_precision precision) {
     hash.add(outputs.y);
     hash.add(outputs.h);
     hash.add(outputs.c);
+  }
+  return hash.value;
+}
+
+uint64_t hash_of_model(const SampleGraph& sample, lanemath_precision precision) {
+  lanemath_graph_options options{};
+  options.precision = precision;
+  const Plan plan = make_plan(load_graph(sample.model, options), sample.inputs);
+  Hash hash;
+  for (const Array& output : run_plan(plan, sample.inputs)) {
+    hash.add({output.values.begin(), output.values.end()});
   }
   return hash.value;
 }
@@ -199,6 +213,11 @@ Hashes hash_every_case() {
   add_rnn_cases(hashes, "gru", LANEMATH_CELL_GRU);
   add_rnn_cases(hashes, "rnn", LANEMATH_CELL_RNN);
   add_sru_cases(hashes);
+  for (const int width : {5, 16, 67}) {
+    for (const SampleGraph& sample : sample_graphs(width)) {
+      add_case(hashes, "graph." + sample.name + '.' + std::to_string(width), sample);
+    }
+  }
   for (const auto& [name, spec] : std::map<std::string, LinearSpec>{
            {"linear", {301, 203}},
            {"linear.short_rows", {kInputs, kUnits}},

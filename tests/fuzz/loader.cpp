@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tests/fuzz/outcome.h"
 #include "tests/support/temporary_directory.h"
 #include "tests/support/torch_file.h"
 
@@ -19,19 +18,6 @@ using namespace lanemath::test;
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 namespace {
-
-void require(bool condition) {
-  if (!condition) {
-    std::fprintf(stderr, "unexpected outcome; the last error is: %s\n", lanemath_last_error());
-    std::abort();
-  }
-}
-
-// The inputs are small, so running out of memory means that a number was taken on trust.
-bool accepted(lanemath_status status) {
-  require(status != LANEMATH_OUT_OF_MEMORY && status != LANEMATH_INTERNAL_ERROR);
-  return status == LANEMATH_OK;
-}
 
 // A few bytes can describe this many elements, by a stride of 0, and converting them shows nothing
 // new.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tests/support/onnx_file.h"
+#include "tests/support/sample_graphs.h"
 #include "tests/support/sru_model.h"
 #include "tests/support/torch_file.h"
 
@@ -69,6 +70,14 @@ std::string nested_onnx() {
                node("If", {"c"}, {"z"}, subgraph("then_branch", body)));
 }
 
+std::vector<std::string> whole_models() {
+  std::vector<std::string> files{recorded_checkpoint("gru.onnx"), recorded_checkpoint("lstm.onnx")};
+  for (const SampleGraph& sample : sample_graphs(3)) {
+    files.push_back(sample.model);
+  }
+  return files;
+}
+
 // The folder gets the files, and <folder>.txt their names, separated by commas.
 void write(const std::string& folder, const std::vector<std::string>& files) {
   std::filesystem::create_directories(folder);
@@ -83,6 +92,7 @@ void write(const std::string& folder, const std::vector<std::string>& files) {
 }  // namespace
 
 int main() {
+  write("seeds/graph", whole_models());
   write("seeds/safetensors", safetensors_files());
   write("seeds/shards", {R"({"metadata":{"batch_first":true,"tied":"rnn.bias_ih_l0"},"weight_map":)"
                          R"({"rnn.weight_ih_l0":"a","rnn.weight_hh_l0":"./b"}})"});

@@ -42,7 +42,8 @@ add_executable(loading_memory_tests loading_memory.cpp)
 target_link_libraries(loading_memory_tests PRIVATE lanemath_test_support)
 add_test(NAME guest.loading_memory COMMAND loading_memory_tests)
 
-add_executable(realtime_host realtime_host.cpp)
+add_executable(realtime_host realtime_host.cpp
+  ../support/net.cpp ../support/onnx_file.cpp ../support/sample_graphs.cpp)
 target_include_directories(realtime_host PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
 target_link_libraries(realtime_host PRIVATE guest_watchers)
 set_target_properties(realtime_host PROPERTIES ENABLE_EXPORTS ON)

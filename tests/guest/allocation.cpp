@@ -10,6 +10,7 @@
 #include "tests/guest/watched_system.h"
 #include "tests/guest/workloads.h"
 #include "tests/support/outcome.h"
+#include "tests/support/sample_graphs.h"
 #include "tests/support/sru_model.h"
 #include "tests/support/threads.h"
 
@@ -108,6 +109,28 @@ TEST_CASE("loading a model survives every failed allocation") {
     return lanemath_weights_from_tensors(named.data(), std::ssize(named), set);
   }));
   std::filesystem::remove(path);
+}
+
+TEST_CASE("making a graph, its plan and a stream survives every failed allocation") {
+  const ScopedThreads threads(1);
+  const std::string model = sample_graphs(3).back().model;
+  check_every_failure({"a graph", 0, [&](float* /*output*/) {
+                         lanemath_graph* graph = nullptr;
+                         lanemath_plan* plan = nullptr;
+                         lanemath_stream* stream = nullptr;
+                         lanemath_status status = lanemath_graph_from_bytes(
+                             model.data(), std::ssize(model), nullptr, &graph);
+                         if (status == LANEMATH_OK) {
+                           status = lanemath_plan_create(graph, nullptr, 0, &plan);
+                         }
+                         if (status == LANEMATH_OK) {
+                           status = lanemath_stream_create(plan, nullptr, 0, &stream);
+                         }
+                         lanemath_graph_destroy(graph);
+                         lanemath_plan_destroy(plan);
+                         lanemath_stream_destroy(stream);
+                         return status;
+                       }});
 }
 
 TEST_CASE("the other calls that allocate survive every failed allocation") {

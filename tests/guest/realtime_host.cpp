@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -20,6 +21,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -27,6 +29,7 @@
 
 #include "tests/guest/watched_heap.h"
 #include "tests/guest/watched_system.h"
+#include "tests/support/sample_graphs.h"
 
 #define LOOKUP(name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))
 
@@ -160,6 +163,69 @@ Call plain_row(lanemath_precision precision) {
           run = LOOKUP(lanemath_linear_run)] { return run(layer, 1, x, y); };
 }
 
+// A run of a plan, and then all that a stream may do in real time.
+Call graph_calls(const SampleGraph& sample, lanemath_precision precision) {
+  lanemath_graph_options options{};
+  options.struct_size = sizeof options;
+  options.precision = precision;
+  lanemath_graph* graph = nullptr;
+  must_succeed(LOOKUP(lanemath_graph_from_bytes)(sample.model.data(), std::ssize(sample.model),
+                                                 &options, &graph));
+  lanemath_plan* plan = nullptr;
+  must_succeed(LOOKUP(lanemath_plan_create)(graph, nullptr, 0, &plan));
+  lanemath_plan_info info{};
+  info.struct_size = sizeof info;
+  must_succeed(LOOKUP(lanemath_plan_get_info)(plan, &info));
+  const lanemath_state state{info.inputs[0].name, info.outputs[0].name, nullptr};
+  lanemath_stream* stream = nullptr;
+  must_succeed(LOOKUP(lanemath_stream_create)(plan, &state, 1, &stream));
+
+  std::vector<const void*> inputs;
+  for (const Array& input : sample.inputs) {
+    inputs.push_back((new std::string(input.bytes()))->data());
+  }
+  std::vector<void*> outputs;
+  for (const lanemath_port& port : std::span(info.outputs, info.output_count)) {
+    outputs.push_back(new std::byte[port.bytes]);
+  }
+  return
+      [=, workspace = new std::byte[info.workspace_bytes], run = LOOKUP(lanemath_plan_run),
+       step = LOOKUP(lanemath_stream_run), reset = LOOKUP(lanemath_stream_reset),
+       get = LOOKUP(lanemath_stream_get_state), set = LOOKUP(lanemath_stream_set_state)]() mutable {
+        lanemath_graph_io io{sizeof io,
+                             inputs.data(),
+                             info.input_count,
+                             outputs.data(),
+                             info.output_count,
+                             workspace,
+                             info.workspace_bytes,
+                             nullptr,
+                             1,
+                             0};
+        const lanemath_status first = run(plan, &io);
+        void* values = outputs[0];
+        inputs[0] = outputs[0] = io.workspace = nullptr;
+        io.workspace_bytes = 0;
+        return std::max({first, set(stream, state.input, values, info.inputs[0].bytes),
+                         step(stream, &io), get(stream, state.input, values, info.inputs[0].bytes),
+                         reset(stream)});
+      };
+}
+
+Call graphs(lanemath_precision precision) {
+  std::vector<Call> calls;
+  for (const SampleGraph& sample : sample_graphs(67)) {
+    calls.push_back(graph_calls(sample, precision));
+  }
+  return [calls] {
+    lanemath_status worst = LANEMATH_OK;
+    for (const Call& call : calls) {
+      worst = std::max(worst, call());
+    }
+    return worst;
+  };
+}
+
 // Shows that the counters work: it locks, enters the kernel, and has the library allocate.
 Call control(lanemath_precision /*precision*/) {
   return [create = LOOKUP(lanemath_linear_create), weight = floats(1)] {
@@ -258,6 +324,7 @@ int main(int argc, char** argv) {
                                                    {"a GRU", rnn<3, 1>},
                                                    {"an RNN", rnn<1, 1>},
                                                    {"a linear layer", linear},
+                                                   {"graphs", graphs},
                                                    {"one row by lanemath_linear_run", plain_row}};
   for (const auto& [name, prepare] : cases) {
     for (const auto precision :

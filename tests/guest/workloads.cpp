@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "tests/support/graph_run.h"
 #include "tests/support/outcome.h"
 #include "tests/support/sru_model.h"
 #include "tests/support/threads.h"
@@ -58,6 +59,24 @@ Workload linear_workload() {
   return {"a linear layer", kRows * kWidth,
           [=, layer = std::shared_ptr<lanemath_linear>(made, lanemath_linear_destroy)](float* y) {
             return lanemath_linear_run(layer.get(), kRows, values.get(), y);
+          }};
+}
+
+Workload graph_workload() {
+  const Shape shape{1, 32, 40, 40};
+  Net net;
+  const std::string image =
+      net.op("Conv", {net.input(net.floats(shape)), net.weights({32, 32, 3, 3})},
+             onnx::integers("pads", {1, 1, 1, 1}));
+  const std::string model =
+      net.model({net.op("MatMul", {net.op("Tanh", {image}), net.weights({40, 40})})});
+  const auto count = static_cast<std::size_t>(count_of(shape));
+  return {"a graph", count,
+          [plan = make_plan(load_graph(model), net.inputs()), x = random_floats(count)](float* y) {
+            const void* input = x.get();
+            void* output = y;
+            const lanemath_graph_io io{sizeof io, &input, 1, &output, 1, nullptr, 0, nullptr, 0, 0};
+            return lanemath_plan_run(plan.get(), &io);
           }};
 }
 
@@ -151,6 +170,7 @@ const std::vector<Workload>& workloads() {
                                          rnn_workload(3, 16, LANEMATH_PRECISION_BF16),
                                          classic_sru_workload(20, 3, 150),
                                          linear_workload(),
+                                         graph_workload(),
                                          dot_workload(200),
                                          softmax_workload(0),
                                          softmax_workload(1),

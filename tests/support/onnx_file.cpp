@@ -61,6 +61,10 @@ std::string integer(const std::string& name, int64_t value) {
   return attribute(name, number(3, value));
 }
 
+std::string real(const std::string& name, float value) {
+  return attribute(name, varint(2 << 3 | 5) + raw(std::vector{value}));
+}
+
 std::string integers(const std::string& name, const std::vector<int64_t>& values) {
   return attribute(name, each(8, values));
 }
@@ -95,6 +99,16 @@ std::string initializers(const StateDict& tensors) {
   }
   return fields;
 }
+
+std::string input(const std::string& name, const std::vector<int64_t>& shape, int type) {
+  std::string axes;
+  for (const int64_t size : shape) {
+    axes += bytes(1, size < 0 ? bytes(2, "free") : number(1, size));
+  }
+  return bytes(11, bytes(1, name) + bytes(2, bytes(1, number(1, type) + bytes(2, axes))));
+}
+
+std::string output(const std::string& name) { return bytes(12, bytes(1, name)); }
 
 std::string model(const std::string& graph, int opset) {
   return number(1, 9) + bytes(2, "test") + bytes(7, graph) + bytes(8, number(2, opset));

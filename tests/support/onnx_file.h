@@ -32,6 +32,7 @@ std::string tensor(const std::string& name, const std::vector<int64_t>& integers
 // Fields of a NodeProto.
 std::string named(const std::string& name);
 std::string integer(const std::string& name, int64_t value);
+std::string real(const std::string& name, float value);
 std::string integers(const std::string& name, const std::vector<int64_t>& values);
 std::string text(const std::string& name, const std::string& value);
 std::string texts(const std::string& name, const Names& values);
@@ -43,6 +44,9 @@ std::string node(const std::string& op_type, const Names& inputs, const Names& o
 std::string constant(const std::string& output, const std::string& tensor);
 std::string initializer(const std::string& tensor);
 std::string initializers(const StateDict& tensors);
+std::string input(const std::string& name, const std::vector<int64_t>& shape,  // -1 is "free"
+                  int type = kFloat);
+std::string output(const std::string& name);
 
 std::string model(const std::string& graph, int opset = 17);
 
