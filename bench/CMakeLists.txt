@@ -27,3 +27,5 @@ target_compile_options(lanemath_bench PRIVATE -O2 -Wno-missing-field-initializer
 target_link_libraries(lanemath_bench PRIVATE
   benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 add_dependencies(lanemath_bench lanemath ${plains})
+
+add_subdirectory(graphs)

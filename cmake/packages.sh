@@ -89,6 +89,12 @@ use_conda_tools() {
   export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 }
 
+# Fills $graph_peers with ONNX Runtime and its header, for the benchmark of whole models.
+graph_peers=$cache/graph-peers
+install_graph_peers() {
+  conda_environment "$graph_peers" python=3.12 numpy onnx 'onnxruntime=*=*cpu' 'onnxruntime-cpp=*=*cpu'
+}
+
 # Fills $peers with the frameworks that Lanemath is compared with.
 peers=$cache/peers
 install_peers() {

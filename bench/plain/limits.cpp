@@ -68,6 +68,8 @@ const char* plain_compiler() {
 #endif
 }
 
+int probe_operations() { return kProbeOperations; }
+
 void probe_f32() {
   saturate(4, [](Vector sum, Vector factor) { return sum + sum * factor; });
 }

@@ -9,6 +9,7 @@ inline constexpr size_t kProbeOperations = size_t{12} << 20;
 extern "C" {
 
 const char* plain_compiler();
+int probe_operations();
 
 // The second and third are defined only where the CPU has instructions for them.
 void probe_f32();
