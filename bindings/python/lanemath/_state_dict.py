@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import FLOAT32, real
-from ._weights import StateDict
+from ._weights import StateDict, is_optional_part
 
 _CONFIG_KEY = "io.config"
 _UNREAD = np.empty(0, FLOAT32)
@@ -89,6 +89,8 @@ def _walk_parts(node: Any, path: str, seen: _Seen) -> _Named:
             if wanted or not isinstance(node, NpzFile):
                 raise
             value = _UNREAD
+        if isinstance(value, float) and is_optional_part(str(key)):
+            value = np.asarray(value)  # so that its layer is refused, as in a file
         if type(value) in _PLAIN_TYPES and family != _native.CELL_SRU:
             continue  # a setting, such as weight_hh_init. Only an SRU has scalar weights
         if wanted and not isinstance(value, Mapping):

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from ctypes import c_char_p, c_int64, c_void_p
 from pathlib import Path
@@ -18,6 +19,7 @@ from ._pickling import public
 FilePath = str | os.PathLike[str]
 Checkpoint = FilePath | bytes | bytearray | memoryview
 
+_PART_OF_A_WEIGHT = re.compile(r"bias_[ih]h(_l\d+(_reverse)?)?|scale_weight|weight.*_(scale|mask)")
 _FLOATING_TYPES = (b"F8_E4M3", b"F8_E5M2", b"F16", b"BF16", b"F32", b"F64")
 
 
@@ -50,7 +52,26 @@ def read_weights(path: Checkpoint, prefix: str = "") -> StateDict:
         raise ValueError(
             f"{_name_of(path)} has no floating-point tensor whose name starts with {prefix!r}"
         )
+    _refuse_lost_parts(path, weights, arrays)
     return StateDict(arrays, weights.metadata)
+
+
+def is_optional_part(field: str) -> bool:
+    """Whether a layer would load without a value of that name, and be wrong."""
+    return field in ("bias", "scale") or bool(_PART_OF_A_WEIGHT.fullmatch(field))
+
+
+def _refuse_lost_parts(path: Checkpoint, weights: "WeightSet", arrays: Mapping[str, Any]) -> None:
+    parts = (name.rpartition(".") for name in arrays)
+    layers = {module for module, _, field in parts if field.startswith("weight")}
+    for info in weights.tensors():
+        name = info.name.decode()
+        module, _, field = name.rpartition(".")
+        if name not in arrays and module in layers and is_optional_part(field):
+            raise ValueError(
+                f"{_name_of(path)} has {name!r} as {info.dtype.decode()}, which cannot be read as "
+                "floats, and its layer would be wrong without it. Save it as a float tensor"
+            )
 
 
 def _name_of(checkpoint: Checkpoint) -> str:

@@ -9,9 +9,9 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import ROOT, assert_same, random, save_safetensors, sru_weights
+from support import ROOT, assert_same, random, rnn_weights, save_safetensors, sru_weights
 
-from lanemath import SRU, Linear, read_weights
+from lanemath import LSTM, SRU, Linear, read_weights
 
 RECORDED = ROOT / "tests" / "data" / "checkpoints"
 ONE = np.ones(1, np.float32)
@@ -149,3 +149,19 @@ def test_an_array_that_inflates_past_its_shape_is_refused():
         archive.writestr("weight.npy", member.getvalue() + bytes(1 << 20))
     with pytest.raises(ValueError, match=r"shape \[4, 1\], but 262148 elements"):
         read_weights(file.getvalue())
+
+
+@pytest.mark.parametrize("part", ["bias", "weight_scale", "weight_mask"])
+def test_a_part_of_a_layer_that_is_no_float_is_not_left_out(part):
+    weights = {"head.weight": random(1, 4), f"head.{part}": np.ones(1, np.uint8)}
+    with pytest.raises(ValueError, match=f"{part}' as U8.*would be wrong without it"):
+        read_weights(npz(**weights), "head")
+    assert list(read_weights(npz(**weights, **{"other.weight": ONE}), "other")) == ["weight"]
+
+
+@pytest.mark.parametrize("part", ["scale", "weight_ih_l0_scale"])
+def test_a_python_float_beside_a_layer_is_no_setting_if_it_scales_it(part):
+    weights = rnn_weights("LSTM") | {"weight_decay": 0.5}
+    assert LSTM.from_state_dict(weights).hidden_size == 6
+    with pytest.raises(ValueError, match=f"'{part}'"):
+        LSTM.from_state_dict(weights | {part: 0.5})
