@@ -26,6 +26,7 @@ std::size_t File::read(std::uint64_t /*offset*/, std::span<std::byte> /*bytes*/)
 const char* const kPathSeparators = "/";
 
 std::string real_path(const std::string& /*path*/) { refuse_files(); }
+std::vector<std::string> names_in_folder(const std::string& /*path*/) { refuse_files(); }
 
 // The module's memory never shrinks, so the heap is as good a source as any.
 Pages allocate_pages(std::size_t bytes) {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace lanemath::os {
 
@@ -52,6 +53,9 @@ extern const char* const kPathSeparators;
 // The absolute path of something that exists, with no links or "..", and with '/' between its
 // parts.
 std::string real_path(const std::string& path);
+
+// In any order, and perhaps with "." and "..". There are none in a folder that may not be listed.
+std::vector<std::string> names_in_folder(const std::string& path);
 
 // Libraries.
 

@@ -1,6 +1,7 @@
 // What Linux and macOS share.
 #include "dispatch/os/posix.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -90,6 +91,26 @@ std::size_t File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
 const char* const kPathSeparators = "/";
 
 std::string real_path(const std::string& path) { return std::filesystem::canonical(path); }
+
+// libstdc++'s directory_iterator ends the process if an allocation fails.
+std::vector<std::string> names_in_folder(const std::string& path) {
+  const Uncancellable scope;
+  const auto close_folder = [](DIR* folder) { closedir(folder); };
+  const std::unique_ptr<DIR, decltype(close_folder)> folder(opendir(path.c_str()));
+  std::vector<std::string> names;
+  while (folder != nullptr) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) {
+      break;
+    }
+    names.emplace_back(entry->d_name);
+  }
+  if (errno != 0 && errno != EACCES && errno != EPERM) {
+    throw_last_error();
+  }
+  return names;
+}
 
 void* load_library(const std::string& name) {
   const Uncancellable scope;  // for the library's initialisers

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <filesystem>
 #include <new>
 #include <string_view>
 #include <system_error>
@@ -167,6 +168,21 @@ std::string real_path(const std::string& path) {
   }
   std::ranges::replace(real, L'\\', L'/');
   return to_utf8(real);
+}
+
+std::vector<std::string> names_in_folder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(std::u8string(path.begin(), path.end()), error);
+       file != std::filesystem::directory_iterator(); file.increment(error)) {
+    // Not to_utf8, which would fail on another file's malformed name.
+    const std::wstring name = file->path().filename().native();
+    names.push_back(text_from<std::string>([&](char* buffer, int capacity) {
+      return WideCharToMultiByte(CP_UTF8, 0, name.data(), static_cast<int>(name.size()), buffer,
+                                 capacity, nullptr, nullptr);
+    }));
+  }
+  return names;
 }
 
 const char* const kOpenBlasName = "libopenblas.dll";

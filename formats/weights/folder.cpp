@@ -1,7 +1,6 @@
 #include "formats/weights/folder.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <system_error>
 
 #include "dispatch/os/os.h"
@@ -92,15 +91,12 @@ std::vector<std::string> CheckpointFolder::names_ending_in(std::string_view exte
     return names;
   }
   const std::string folder = folder_of(checkpoint_.path()) + ".";
-  const std::filesystem::path ending(extension);
-  std::error_code error;
-  for (std::filesystem::directory_iterator file(std::u8string(folder.begin(), folder.end()), error);
-       file != std::filesystem::directory_iterator(); file.increment(error)) {
-    if (file->path().extension() == ending) {
-      const std::u8string name = file->path().filename().u8string();
-      names.emplace_back(name.begin(), name.end());
-    }
+  try {
+    names = os::names_in_folder(folder);
+  } catch (const std::system_error& error) {
+    fail_to("list", folder, error);
   }
+  std::erase_if(names, [&](const std::string& name) { return !name.ends_with(extension); });
   std::ranges::sort(names);
   return names;
 }

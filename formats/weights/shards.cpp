@@ -121,7 +121,10 @@ std::set<std::string> shards_with(const ByteSource& index, const std::string& na
 Source try_to_open(CheckpointFolder& folder, const std::string& name) {
   try {
     return folder.open(name, "index");
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.failure() == Failure::out_of_memory) {
+      throw;  // or a shard would pass for a whole checkpoint
+    }
     return nullptr;
   }
 }
