@@ -30,7 +30,8 @@ static lanemath_stream* load_detector(const char* path) {
   }
 
   /* A plan needs the inputs' shapes, and the rate's value too, since that picks a branch. */
-  const int64_t window_shape[] = {1, CONTEXT + FRAME}, state_shape[] = {2, 1, 128};
+  const int64_t window_shape[] = {1, CONTEXT + FRAME};
+  const int64_t state_shape[] = {2, 1, 128};
   const lanemath_tensor inputs[] = {{NULL, LANEMATH_FLOAT32, 2, window_shape, NULL},
                                     {NULL, LANEMATH_FLOAT32, 3, state_shape, NULL},
                                     {&rate, LANEMATH_INT64, 0, NULL, NULL}};
