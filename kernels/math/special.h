@@ -62,7 +62,7 @@ LANEMATH_INLINE V pow(V x, V y) {
   const auto is_complex = (x < T{0}) & (x > -kInfinity<T>)&~is_whole;
   V power = is_one ? one : power_of_magnitude(x, y);
   power = is_complex ? broadcast(kNan<T>) : power;
-  return is_whole & (nearest_whole(half) != half) ? flip_sign(power, x) : power;
+  return (is_whole & (nearest_whole(half) != half)) ? flip_sign(power, x) : power;
 }
 
 }  // namespace lanemath::LANEMATH_LEVEL
