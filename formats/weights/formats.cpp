@@ -64,20 +64,25 @@ std::string start_of(const ByteSource& source) {
 }
 
 // `expected` ends the message about a file of no known kind.
-const Format& format_of(const ByteSource& source, const char* expected) {
+[[noreturn]] void refuse_unknown(const ByteSource& source, std::string_view start,
+                                 const char* expected) {
+  const char* other = describe_other_format(start);
+  fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : expected);
+}
+
+const Format& format_of(const ByteSource& source) {
   const std::string start = start_of(source);
   for (const Format& format : kFormats) {
     if (format.recognises(start)) {
       return format;
     }
   }
-  const char* other = describe_other_format(start);
-  fail(Failure::bad_file, source.name(), " is ", other != nullptr ? other : expected);
+  refuse_unknown(source, start,
+                 "not a safetensors, torch.save, .npz or ONNX file, or a JSON index of shards");
 }
 
 Contents read_one_file(const Source& source) {
-  const Format& format = format_of(
-      *source, "not a safetensors, torch.save, .npz or ONNX file, or a JSON index of shards");
+  const Format& format = format_of(*source);
   Contents contents = format.read(source);
   contents.format = contents.format == nullptr ? format.name : contents.format;
   return contents;
@@ -130,14 +135,20 @@ void require_few_repeats(const WeightSet& weights, const ByteSource& checkpoint)
 
 }  // namespace
 
+// It does without kFormats, which would link every reader into a build that only runs graphs.
 void require_onnx(const ByteSource& source) {
-  const Format& format = format_of(source, "not an ONNX file");
-  if (format.read != read_onnx) {
-    fail(Failure::bad_file, source.name(), " is a ",
-         format.read == read_zip ? "torch.save, .npz or other zip" : format.name,
+  const std::string start = start_of(source);
+  const char* weights = is_safetensors(start)    ? "safetensors"
+                        : is_zip(start)          ? "torch.save, .npz or other zip"
+                        : is_torch_stream(start) ? "torch.save"
+                                                 : nullptr;
+  if (weights != nullptr) {
+    fail(Failure::bad_file, source.name(), " is a ", weights,
          " file, which may have weights but no ONNX graph. Export the model to ONNX, or load its "
-         "layers "
-         "one by one");
+         "layers one by one");
+  }
+  if (!is_onnx(start)) {
+    refuse_unknown(source, start, "not an ONNX file");
   }
 }
 
