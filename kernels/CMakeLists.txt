@@ -30,7 +30,7 @@ elseif(LANEMATH_X86)
   lanemath_add_level(avx512 ${x86} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
 elseif(EMSCRIPTEN)
   # It has no extensions, and so leaves their functions undefined.
-  lanemath_add_level(wasm -Wno-undefined-inline)
+  lanemath_add_level(wasm -mrelaxed-simd -Wno-undefined-inline)
 else()
   message(FATAL_ERROR "There are no kernels for ${CMAKE_SYSTEM_PROCESSOR}")
 endif()

@@ -78,7 +78,7 @@ pack_wheel() {
 
 package() {
   local platform=$1 system=${1%-*} dotnet_name wheel_tag use_compiler
-  read -r dotnet_name wheel_tag use_compiler <<<"${platforms[$1]:?is not one of ${!platforms[*]}}"
+  read -r dotnet_name wheel_tag use_compiler <<<"${platforms[$1]:?is not one of ${!platforms[*]} wasm}"
   local name=lanemath-$version-$platform
   local tree=$work/$name libraries=$work/nuget/runtimes/$dotnet_name/native
   local notices=$tree/share/doc/lanemath
@@ -99,13 +99,22 @@ package() {
   fi
 }
 
+# The npm package has no part in the wheels or the NuGet package.
+if [[ $* == wasm ]]; then
+  bash tools/wasm.sh package
+  exit
+fi
+
 install_packages "${build_packages[@]}" ninja-build patchelf zip
 use_conda_tools
 rm -rf "$dist"
 mkdir -p "$dist"
-(($#)) || set -- "${!platforms[@]}"
+(($#)) || set -- "${!platforms[@]}" wasm
 for platform; do
-  (package "$platform")  # each with only its own compiler on PATH
+  case $platform in
+    wasm) bash tools/wasm.sh package ;;
+    *) (package "$platform") ;; # each with only its own compiler on PATH
+  esac
 done
 
 python -c 'import sys, scikit_build_core.build as build; build.build_sdist(sys.argv[1])' "$dist"

@@ -1,4 +1,4 @@
-"""Translates the public headers into the declarations of the Python and .NET packages."""
+"""Translates the public headers into the declarations of the Python, .NET and npm packages."""
 
 import argparse
 import sys
@@ -6,13 +6,14 @@ from pathlib import Path
 
 import to_csharp
 import to_ctypes
+import to_typescript
 from c_api import CHECKED_HEADER, CLASSIC_HEADERS, ROOT, read_api
 
 
 def translate() -> dict[Path, str]:
     if missing := read_api().exports() - read_api(CHECKED_HEADER, *CLASSIC_HEADERS).exports():
         sys.exit(f"{CHECKED_HEADER} does not include the header of {', '.join(sorted(missing))}")
-    files = to_ctypes.files() | to_csharp.files()
+    files = to_ctypes.files() | to_csharp.files() | to_typescript.files()
     return {path: "\n".join(lines) + "\n" for path, lines in files.items()}
 
 

@@ -5,6 +5,17 @@
 
 namespace lanemath::LANEMATH_LEVEL {
 
+// The one instruction from relaxed SIMD, which the engine fuses if the CPU can. For an engine
+// without it, bindings/js/src/relaxed.ts spells it out.
+LANEMATH_INLINE Floats mul_add(Floats a, Floats b, Floats c) {
+  return __builtin_wasm_relaxed_madd_f32x4(a, b, c);
+}
+
+// It must round as a vector's lanes do.
+LANEMATH_INLINE float mul_add(float a, float b, float c) {
+  return mul_add(Floats{a, a, a, a}, Floats{b, b, b, b}, Floats{c, c, c, c})[0];
+}
+
 // The "pseudo" minimum and maximum have x86's rule for NaN, with the operands exchanged.
 LANEMATH_INLINE Floats min(Floats a, Floats b) { return __builtin_wasm_pmin_f32x4(b, a); }
 LANEMATH_INLINE Floats max(Floats a, Floats b) { return __builtin_wasm_pmax_f32x4(b, a); }

@@ -1,0 +1,3 @@
+import { here } from "./in_page.js";
+
+onmessage = async ({ data }) => postMessage(await here(data));
