@@ -8,6 +8,8 @@ from onnx import TensorProto
 
 # With more, the order decides whether a part of the product overflows or vanishes.
 MOST_FACTORS = 20
+# With more, ONNX Runtime's own sums lose too many digits.
+MOST_NORMALIZED = 50_000
 
 ACTIVATIONS = [
     *("Relu", "Relu", "Relu", "Sigmoid", "Tanh", "LeakyRelu", "Elu", "Selu", "HardSigmoid"),
@@ -124,6 +126,8 @@ def norm(g):
     x = filled(g, 2, 3, 4)
     axis, written = g.axis(x.rank)
     inner, channels = x.shape[axis:], x.shape[1]
+    if math.prod(inner) > MOST_NORMALIZED:
+        raise UnfitError
     match g.one_of("Batch", "Layer", "Layer", "Instance", "Group", "RMS"):
         case "Batch":
             batch_normalized(g, x)

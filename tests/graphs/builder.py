@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import onnx
-import onnxruntime
+from answers import answers_of
 from onnx import helper, numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
@@ -32,10 +32,8 @@ EXACT = {
 NEED_FINITE = {
     *("MaxPool", "GlobalMaxPool", "ReduceMax", "ReduceMin", "ArgMax", "ArgMin", "TopK", "Cast"),
     *("QuantizeLinear", "DynamicQuantizeLinear", "LSTM", "GRU", "RNN", "DFT", "STFT", "Resize"),
-    *("Upsample", "PRelu", "Erf", "ReduceLogSumExp", "If", "Loop", "Scan"),
+    *("Upsample", "PRelu", "Erf", "ReduceLogSumExp", "Einsum", "If", "Loop", "Scan"),
 }
-
-INTEGER_PRODUCTS = {"MatMulInteger", "ConvInteger", "QLinearMatMul", "QLinearConv"}
 
 # Attributes that became inputs, in the inputs' order, and from which opset.
 BECAME_INPUTS = {
@@ -98,30 +96,6 @@ def is_near(got, want, tolerance):
         return np.array_equal(got, want)
     limit = tolerance * size_of(want)
     return got.shape == want.shape and np.allclose(got, want, 0, limit, equal_nan=True)
-
-
-def model_of(graph, opset):
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
-
-
-def unsigned(value):
-    """Weights and their zero point may move together. With signed weights ONNX Runtime 1.24 has
-    wrong sums at some edges on a CPU with AMX, and saturates on one without VNNI."""
-    if value.array.dtype != np.int8:
-        return value
-    array = np.asarray(value.array.astype(np.int16) + 128, np.uint8)
-    return Value(value.name, array, (array, array))
-
-
-def session_of(proto, reads, opset):
-    reads, names = list({v.name: v for v in reads}.values()), proto.output
-    outputs = [helper.make_empty_tensor_value_info(name) for name in names]
-    graph = helper.make_graph([proto], "node", [v.declared() for v in reads], outputs)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(model_of(graph, opset).SerializeToString(), options)
 
 
 class Builder:
@@ -251,12 +225,9 @@ class Builder:
         names = [next(self.names) for _ in range(count)]
         proto = helper.make_node(kind, [v.name if v else "" for v in inputs], names, **attributes)
         node = Node(proto, reads)
-        if kind in INTEGER_PRODUCTS:
-            reads = list(map(unsigned, reads))
+        feeds = [{v.name: (v.array, *v.twins)[i] for v in reads} for i in range(3)]
         try:
-            session = session_of(proto, reads, self.opset)
-            arrays = session.run(None, {v.name: v.array for v in reads})
-            ups, downs = (session.run(None, {v.name: v.twins[i] for v in reads}) for i in (0, 1))
+            arrays, ups, downs = answers_of(proto, self.opset, feeds)
         except REFUSALS as error:
             raise UnfitError from error
         for name, *results in zip(names, arrays, ups, downs, strict=True):

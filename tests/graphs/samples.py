@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from answers import model_of
 from arithmetic import ABRUPT, SMOOTH
-from builder import Builder, model_of, needed
+from builder import Builder, needed
 from control import CONTROL
 from layers import LAYERS, QUANTIZED
 from moves import MOVES, STATES
