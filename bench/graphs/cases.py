@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 Arrays = dict[str, npt.NDArray[Any]]
 
-RECORDED_INPUT = "0|in|0|"
+RECORDED_INPUT, RECORDED_OUTPUT = "0|in|0|", "0|out|0|"
 QUANTIZED_OPERATOR = re.compile(rb"uantizeL(inear|STM)|MatMulInteger|ConvInteger|QLinear")
 
 
@@ -48,12 +48,18 @@ class Case:
     def is_quantized(self) -> bool:
         return bool(QUANTIZED_OPERATOR.search(self.model.read_bytes()))
 
+    @property
+    def is_recorded(self) -> bool:
+        return "inputs" not in self.about
+
+    def recorded(self, prefix: str) -> Arrays:
+        with np.load(self.folder / "answers.npz") as arrays:
+            return {k.removeprefix(prefix): arrays[k] for k in arrays if k.startswith(prefix)}
+
     def feed(self) -> Arrays:
         """The first call's inputs."""
-        if "inputs" not in self.about:
-            with np.load(self.folder / "answers.npz") as recorded:
-                keys = [key for key in recorded if key.startswith(RECORDED_INPUT)]
-                return {key.removeprefix(RECORDED_INPUT): recorded[key] for key in keys}
+        if self.is_recorded:
+            return self.recorded(RECORDED_INPUT)
         rng = np.random.default_rng(0)
         return {
             name: draw(about | {"value": 0} if name in self.state else about, rng)

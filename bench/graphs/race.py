@@ -18,7 +18,7 @@ import numpy as np
 from driver.contenders import PACKAGE, TITLES, Contenders
 from driver.race import show_progress
 from graphs import native, runners
-from graphs.cases import Arrays, Case
+from graphs.cases import RECORDED_OUTPUT, Arrays, Case
 from graphs.runners import Entry
 
 T = TypeVar("T")
@@ -95,7 +95,7 @@ def disagreement(ours: Arrays, theirs: Arrays, tolerance: float) -> str | None:
         size = np.abs(want[np.isfinite(want)].astype(float)).max(initial=0)
         is_off = ~np.isclose(got, want, rtol=0, atol=tolerance * size + 1e-7, equal_nan=True)
         if is_off.sum() > (0 if want.dtype.kind == "f" else tolerance * want.size):
-            return f"{name} differs from ONNX Runtime's"
+            return f"{name} is not the expected answer"
     return None
 
 
@@ -121,8 +121,7 @@ class Race:
                 done = number * len(cases) + index + 1
                 show_progress(done, self.rounds * len(cases), f"round {number + 1}: {case.name}")
                 self.from_python("python", runners.call_seconds, case)
-                if number == 0:
-                    self.find_floor(case)
+                self.find_floor(case)
                 if not quick:
                     self.other_races(case, quantized.get(case.name))
             self.from_python("trivial", runners.call_seconds, trivial)
@@ -185,6 +184,8 @@ class Race:
         )
         if ours is None or theirs is None:
             return False
+        if case.is_recorded:  # Some are there because ONNX Runtime gets them wrong.
+            theirs |= {k: v for k, v in case.recorded(RECORDED_OUTPUT).items() if k in theirs}
         tolerance = max(case.about.get("tolerance", 0), LEAST_TOLERANCE)
         if fault := disagreement(ours, theirs, tolerance):
             self.results.faults[f"{case.name}, Lanemath"] = fault

@@ -1,7 +1,7 @@
 """The summary: each kind of work, with its target where it has one."""
 
 from dataclasses import dataclass
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from driver.report import Row, duration, mean_and_worst, shown
 from graphs.cases import Case
@@ -51,7 +51,8 @@ def work_row(work: Work, ratios: dict[str, float]) -> Row:
     worst = min(ratios, key=ratios.__getitem__)
     row = {"work": work.title, "models": str(len(ratios)), "measured": shown(ratios[worst])}
     if len(ratios) > 1:
-        row |= {"measured": mean_and_worst(ratios.values()), "worst": worst}
+        row["measured"] = mean_and_worst(ratios.values())
+        row |= {"worst": worst, "median": shown(median(ratios.values()))}
     if not work.least_mean:
         return row
     target = f"{work.least_mean:g}" + (f" ({work.least_worst:g})" if work.least_worst else "")
