@@ -13,7 +13,10 @@ Array tabulate(const Shape& shape, const std::function<double(const Shape&)>& el
   Shape index(shape.size());
   for (double& value : array.values) {
     value = element(index);
-    for (auto axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
+    for (auto axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] < shape[axis]) {
+        break;
+      }
       index[axis] = 0;
     }
   }

@@ -61,10 +61,6 @@ std::string integer(const std::string& name, int64_t value) {
   return attribute(name, number(3, value));
 }
 
-std::string real(const std::string& name, float value) {
-  return attribute(name, varint(2 << 3 | 5) + raw(std::vector{value}));
-}
-
 std::string integers(const std::string& name, const std::vector<int64_t>& values) {
   return attribute(name, each(8, values));
 }

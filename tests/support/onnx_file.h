@@ -32,7 +32,6 @@ std::string tensor(const std::string& name, const std::vector<int64_t>& integers
 // Fields of a NodeProto.
 std::string named(const std::string& name);
 std::string integer(const std::string& name, int64_t value);
-std::string real(const std::string& name, float value);
 std::string integers(const std::string& name, const std::vector<int64_t>& values);
 std::string text(const std::string& name, const std::string& value);
 std::string texts(const std::string& name, const Names& values);
