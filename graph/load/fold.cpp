@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "dispatch/runtime/denormals.h"
 #include "graph/ops/planner.h"
 #include "graph/ops/table.h"
 
@@ -76,6 +77,9 @@ class Folder {
     const View view = builder_.allocate(type, Dims(stored->shape), true);
     if (view.count() > 0) {
       stored->source->read(stored->offset, {view.data<std::byte>(), stored->count * size_of(type)});
+    }
+    if (type == Type::float32) {
+      flush_unless_mode_does({view.data<float>(), stored->count});
     }
     // Bytes are quantized weights, which would grow fourfold.
     planner_.values[id] =

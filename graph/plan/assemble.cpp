@@ -129,7 +129,7 @@ class Assembler {
           entry.nodes.push_back(node);
         }
       }
-      program_.multiply_adds += step.multiply_adds();
+      program_.multiply_adds += step.multiply_adds() * step.trips;
       program_.weight_bytes += step.routine.weight_bytes;
       for (std::size_t i = 1; step.is_reduction() && step.reduce == Reduce::dot && i < 3; ++i) {
         if (step.operands[i].is_constant()) {

@@ -90,6 +90,7 @@ void Builder::emit(Step step) {
   if (node != nullptr) {
     step.nodes.push_back(node);
   }
+  step.trips = sure_trips;
   steps.push_back(std::move(step));
 }
 

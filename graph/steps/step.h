@@ -50,6 +50,7 @@ struct Step {
   std::size_t label = 0;
 
   std::vector<const std::string*> nodes{};  // that it does the work of
+  int64_t trips = 1;                        // of the loops around it, as far as they are known
 
   [[nodiscard]] bool is_strided() const { return kind < Kind::routine; }
   [[nodiscard]] bool is_reduction() const { return kind >= Kind::product && kind <= Kind::along; }
