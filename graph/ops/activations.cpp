@@ -16,7 +16,14 @@ void leaky_relu(Call& call) {
   call.give(call.map(Map::leaky_relu, {call.floats(0), call.number("alpha", 0.01F)}));
 }
 
-void prelu(Call& call) { call.give(call.map(Map::leaky_relu, {call.floats(0), call.floats(1)})); }
+void prelu(Call& call) {
+  const View x = operand(call, 0);
+  const View slope = operand(call, 1);
+  give_wrapped(call, x.type() == Type::float32
+                         ? call.map(Map::leaky_relu, {x, slope})
+                         : call.map(Map::select, {call.map(Map::less, {x, 0.0}),
+                                                  call.map(Map::multiply, {x, slope}), x}));
+}
 
 void elu(Call& call) { call.give(call.map(Map::elu, {call.floats(0), call.number("alpha", 1)})); }
 

@@ -46,6 +46,19 @@ void mod(Call& call) { binary(call, call.integer("fmod", 0) != 0 ? Map::remainde
 
 void reciprocal(Call& call) { give_wrapped(call, call.map(Map::divide, {1.0, operand(call, 0)})); }
 
+// For a base of integers and a real exponent.
+View truncated_power(Call& call) {
+  Builder& builder = call.builder;
+  const View exponent = call.as(1, Type::float64);
+  // A root that is whole must not be cut down to the number below by its rounding error.
+  constexpr double kNudge = 1 + 0x1p-46;
+  const View real = call.map(Map::power, {call.as(0, Type::float64), exponent});
+  const View rounded = builder.as(call.map(Map::multiply, {real, kNudge}), Type::int64);
+  const View exact = call.map(Map::power, {operand(call, 0), builder.as(exponent, Type::int64)});
+  const View is_whole = call.map(Map::equal, {exponent, call.map(Map::floor, {exponent})});
+  return call.map(Map::select, {builder.as(is_whole, Type::int64), exact, rounded});
+}
+
 void pow(Call& call) {
   const View x = operand(call, 0);
   const bool is_fixed = call.is_constant(1) && count_of(call.shape(1)) == 1;
@@ -54,13 +67,14 @@ void pow(Call& call) {
   if (exponent == 2 || exponent == 3) {
     power = call.map(Map::square, {x});
     power = exponent == 2 ? power : call.map(Map::multiply, {power, x});
-  } else if (is_real(call.type(0)) || !is_real(call.type(1))) {
-    power = call.map(Map::power, {x, call.as(1, x.type())});
+  } else if (!is_real(call.type(0)) && is_real(call.type(1))) {
+    power = truncated_power(call);
+  } else if (is_real(call.type(0)) && !is_real(call.type(1)) && !(std::abs(exponent) < 0x1p24)) {
+    // As a float, the exponent might lose its last bit, which gives the sign.
+    power = call.map(Map::power, {call.as(0, Type::float64), call.as(1, Type::float64)});
+    power = call.builder.as(power, x.type());
   } else {
-    // A power that is whole must not be cut down to the number below by its rounding error.
-    constexpr double kNudge = 1 + 0x1p-46;
-    const View real = call.map(Map::power, {call.as(0, Type::float64), call.as(1, Type::float64)});
-    power = call.builder.as(call.map(Map::multiply, {real, kNudge}), Type::int64);
+    power = call.map(Map::power, {x, call.as(1, x.type())});
   }
   give_wrapped(call, power.broadcast(broadcast_shape(x.shape, call.shape(1))));
 }

@@ -71,9 +71,14 @@ void loop(Call& call) {
     carried.insert(carried.begin(), counter);
     return carried;
   };
-  const int64_t trips = call.has(0) ? std::max<int64_t>(call.integer(0), 0) : INT64_MAX;
-  const Values results =
-      Iteration{call, call.body("body"), trips, initial, true, inputs_for}.plan();
+  Iteration iteration{call, call.body("body"), INT64_MAX, initial, true, inputs_for};
+  Values results;
+  if (call.has(0) && (call.value(0)->sources & kData) != 0) {
+    results = iteration.plan_for_count(reshape(call.builder, call.indices(0), {}));
+  } else {
+    iteration.trips = call.has(0) ? std::max<int64_t>(call.integer(0), 0) : INT64_MAX;
+    results = iteration.plan();
+  }
   give_all(call, std::span(results).subspan(1));
 }
 

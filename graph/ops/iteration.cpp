@@ -92,9 +92,11 @@ std::optional<Values> Iteration::unrolled(std::size_t most_nodes) const {
   return carried;
 }
 
-Values Iteration::rolled(int64_t count, bool stops_on_data) const {
+Values Iteration::rolled(int64_t count, bool stops_on_data,
+                         const std::optional<View>& asked) const {
   Builder& builder = call.builder;
-  require(!stops_on_data || body.outputs.size() == initial.size(), "it stops on its data");
+  require(!stops_on_data || body.outputs.size() == initial.size(),
+          "it stops on its data, and so the shapes of its scan outputs depend on the data");
   const auto tensors = [&](const Values& values) {
     std::vector<Tensor> list;
     for (std::size_t i = 0; i < initial.size(); ++i) {
@@ -103,10 +105,17 @@ Values Iteration::rolled(int64_t count, bool stops_on_data) const {
     }
     return list;
   };
-  const auto condition = [&](const Values& values) {
-    return stops_on_data ? std::optional(truth_of(builder, values[0])) : std::nullopt;
+  const auto condition = [&](const Values& values,
+                             const Argument& trips_done) -> std::optional<View> {
+    if (!stops_on_data) {
+      return std::nullopt;
+    }
+    const View holds = truth_of(builder, values[0]);
+    return asked ? call.map(Map::min, {holds, builder.as(call.map(Map::less, {trips_done, *asked}),
+                                                         Type::float32)})
+                 : holds;
   };
-  Repetition loop(builder, count, condition(initial), tensors(initial));
+  Repetition loop(builder, count, condition(initial, 0.0), tensors(initial));
   Values results;
   for (std::size_t i = 0; i < initial.size(); ++i) {
     results.push_back(make_value({initial[i]->tensor.type, loop.carried()[i]}, kData));
@@ -117,7 +126,7 @@ Values Iteration::rolled(int64_t count, bool stops_on_data) const {
     const Tensor& tensor = tensor_of(slice);
     results.push_back(make_value({tensor.type, loop.stack(view_of(builder, tensor))}, kData));
   }
-  loop.end(tensors(outputs), condition(outputs));
+  loop.end(tensors(outputs), condition(outputs, call.map(Map::add, {loop.counter(), 1.0})));
   return results;
 }
 
@@ -176,11 +185,20 @@ std::optional<int64_t> Iteration::counted_trips() const {
   return goes_on.has_value() ? std::optional(count) : std::nullopt;
 }
 
-Values Iteration::plan() const {
+void Iteration::prepare() const {
   require(body.outputs.size() >= initial.size() &&
               (!has_condition || body.inputs.size() == initial.size() + 1),
           "its body does not fit the values that it carries");
   settle_captures(call);
+}
+
+Values Iteration::plan_for_count(const View& count) const {
+  prepare();
+  return rolled(trips, true, count);
+}
+
+Values Iteration::plan() const {
+  prepare();
   std::optional<Values> results = attempt(call, [&]() -> std::optional<Values> {
     try {
       return unrolled(kShortLoopNodes);

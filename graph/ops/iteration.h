@@ -36,10 +36,15 @@ struct Iteration {
   // Gives the last carried values, and then the others of each trip, stacked.
   [[nodiscard]] Values plan() const;
 
+  // The same if the number of trips is data.
+  [[nodiscard]] Values plan_for_count(const View& count) const;
+
  private:
+  void prepare() const;
   [[nodiscard]] ValueRef counter_at(int64_t trip) const;
   [[nodiscard]] std::optional<Values> unrolled(std::size_t most_nodes) const;
-  [[nodiscard]] Values rolled(int64_t count, bool stops_on_data) const;
+  [[nodiscard]] Values rolled(int64_t count, bool stops_on_data,
+                              const std::optional<View>& asked = std::nullopt) const;
   [[nodiscard]] std::vector<const Node*> nodes_of_condition(std::set<ValueId>& needed) const;
   [[nodiscard]] std::optional<int64_t> counted_trips() const;
 };

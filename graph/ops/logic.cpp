@@ -53,6 +53,8 @@ void cast_to(Call& call, Type to) {
     call.give(std::move(same));
   } else if (to == Type::boolean) {
     call.give(to, call.map(Map::not_equal, {call.view(0), 0.0}));
+  } else if (to == Type::int32 && is_real(call.type(0))) {
+    call.give(to, call.builder.as(call.view(0), to));
   } else {
     call.give(wrapped(call.builder, to, call.as(0, computing_type(to))));
   }

@@ -34,8 +34,9 @@ void batch_norm(Call& call) {
   if (call.node.outputs.size() > 1) {
     fail(Failure::unsupported, "training is not supported");
   }
-  call.require_rank(0, 2);
-  const View x = call.floats(0);
+  call.require_rank(0, 1);
+  const bool has_channels = call.tensor(0).rank() > 1;
+  const View x = has_channels ? call.floats(0) : call.floats(0).with_axis(1);
   const Dims shape = part_of(x.shape, 1, call.integer("spatial", 1) != 0 ? 2 : x.rank());
   const auto parameter = [&](std::size_t input) {
     return by_channel(call, input, shape, x.rank());
@@ -43,7 +44,8 @@ void batch_norm(Call& call) {
   const View scale = call.map(Map::multiply, {parameter(1), inverse_deviation(call, parameter(4))});
   const View shift =
       call.map(Map::subtract, {parameter(2), call.map(Map::multiply, {parameter(3), scale})});
-  call.give(call.map(Map::multiply_add, {x, scale, shift}));
+  const View y = call.map(Map::multiply_add, {x, scale, shift});
+  call.give(has_channels ? y : y.at(1, 0));
 }
 
 void normalize_groups(Call& call, int64_t groups, bool has_scale_for_each_channel) {

@@ -50,8 +50,10 @@ View extreme(Call& call, const View& x, const Dims& axes) {
   return call.map(Map::clamp, {result, least, least + values - 1});
 }
 
+// Of no elements it is 0, as in ONNX Runtime.
 View average(Call& call, const View& x, const Dims& axes) {
-  return mean_of(call.builder, Reduce::sum, x, axes);
+  return x.count() == 0 ? reduce(call.builder, Reduce::sum, x, axes)
+                        : mean_of(call.builder, Reduce::sum, x, axes);
 }
 
 View l1(Call& call, const View& x, const Dims& axes) {
@@ -63,6 +65,9 @@ View l2(Call& call, const View& x, const Dims& axes) {
 }
 
 View log_sum_exp(Call& call, const View& x, const Dims& axes) {
+  if (x.type() == Type::int64) {
+    return call.builder.as(log_sum_exp(call, call.builder.as(x, Type::float64), axes), Type::int64);
+  }
   const View largest = reduce(call.builder, Reduce::max, x, axes);
   const View is_finite = call.map(Map::less, {call.map(Map::abs, {largest}), INFINITY});
   const View shift = call.map(Map::select, {is_finite, largest, 0.0});

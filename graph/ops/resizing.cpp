@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "graph/ops/call.h"
+#include "graph/ops/numbers.h"
 #include "graph/plan/indexing.h"
 
 namespace lanemath::graph {
@@ -66,7 +66,6 @@ Tensor stretched(Call& call, const Tensor& x, Stretch stretch) {
   if (is_nearest) {
     return gather(builder, whole, stretch.axis, lower);
   }
-  call.require_floats(0);
   const View upper =
       call.map(Map::min, {call.map(Map::add, {lower, 1.0}), static_cast<double>(stretch.from - 1)});
   while (share.rank() < x.rank() - stretch.axis) {
@@ -77,7 +76,7 @@ Tensor stretched(Call& call, const Tensor& x, Stretch stretch) {
                       Type::float32);
   };
   const View below = call.map(Map::multiply, {at(lower), call.map(Map::subtract, {1.0, share})});
-  return {x.type, call.map(Map::multiply_add, {at(upper), share, below})};
+  return {Type::float32, call.map(Map::multiply_add, {at(upper), share, below})};
 }
 
 std::vector<Stretch> stretches_to_sizes(Call& call, const Dims& axes) {
@@ -127,12 +126,20 @@ void resize(Call& call) {
   const bool has_sizes = call.has(3) && count_of(call.shape(3)) > 0;
   const std::vector<Stretch> stretches =
       has_sizes ? stretches_to_sizes(call, axes) : stretches_by_scales(call, axes);
+  // As in ONNX Runtime and PyTorch, scales that change no size change nothing.
+  if (std::ranges::all_of(stretches, [](Stretch stretch) { return stretch.to == stretch.from; })) {
+    call.give(std::move(x));
+    return;
+  }
   // From the last, whose short rows are the slowest to move, while the tensor is still small.
   for (auto stretch = stretches.rbegin(); stretch != stretches.rend(); ++stretch) {
     require(stretch->from > 0 || stretch->to == 0, "it cannot stretch an empty axis");
     if (stretch->scale != 1) {
       x = stretched(call, x, *stretch);
     }
+  }
+  if (x.type != call.type(0)) {  // it was interpolated, in floats
+    x = wrapped(call.builder, call.type(0), view_of(call.builder, x));
   }
   call.give(std::move(x));
 }

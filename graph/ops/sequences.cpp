@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "graph/ops/call.h"
+#include "graph/plan/indexing.h"
 
 namespace lanemath::graph {
 namespace {
@@ -55,6 +56,13 @@ void sequence_insert(Call& call) {
 
 void sequence_at(Call& call) {
   const std::span<const Tensor> items = items_of(call);
+  const auto has_first_shape = [&](const Tensor& item) { return item.shape == items[0].shape; };
+  if ((call.value(1)->sources & kData) != 0 && !items.empty() &&
+      std::ranges::all_of(items, has_first_shape)) {
+    call.give(
+        gather(call.builder, stacked(items, 0), 0, reshape(call.builder, call.indices(1), {})));
+    return;
+  }
   call.give(items[place_in(call.integer(1), std::ssize(items), std::ssize(items))]);
 }
 

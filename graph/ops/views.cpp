@@ -107,7 +107,10 @@ void slice(Call& call) {
       return std::min(std::max(index < 0 ? index + extent : index, least), last);
     };
     const int64_t first = bound(starts[i], 0);
-    const int64_t distance = step > 0 ? bound(ends[i], 0) - first : first - bound(ends[i], -1);
+    // As in ONNX Runtime, the largest integers mean the end in either direction.
+    const bool is_open = ends[i] == INT32_MAX || ends[i] == INT64_MAX;
+    const int64_t distance =
+        step > 0 ? bound(ends[i], 0) - first : first - (is_open ? -1 : bound(ends[i], -1));
     x = x.sliced(axes[i], first, distance <= 0 ? 0 : (distance - 1) / std::abs(step) + 1, step);
   }
   call.give(std::move(x));

@@ -65,6 +65,8 @@ To converted(From value) {
     return value;
   } else if constexpr (std::is_class_v<From>) {
     return converted<To>(static_cast<float>(value));
+  } else if constexpr (std::is_same_v<To, int32_t> && std::is_floating_point_v<From>) {
+    return std::abs(value) < 0x1p31F ? static_cast<int32_t>(value) : INT32_MIN;
   } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
     return static_cast<To>(std::abs(value) < 0x1p63F ? static_cast<int64_t>(value) : INT64_MIN);
   } else if constexpr (std::is_class_v<To> && !std::is_same_v<To, Truth>) {
@@ -196,7 +198,7 @@ BlockKernel map_in(Map function) {
   switch (function) {
     case Map::negate: return kernel_of<T>([](T x, T, T) { return product<T>(x, -1); });
     case Map::abs: return kernel_of<T>([](T x, T, T) { return product<T>(x, std::signbit(x) ? -1 : 1); });
-    case Map::sign: return kernel_of<T>([](T x, T, T) { return x > 0 ? 1 : most<T>(least<T>(x, 0), x < 0 ? -1 : x); });
+    case Map::sign: return kernel_of<T>([](T x, T, T) { return x > 0 ? T{1} : x < 0 ? T{-1} : x; });
     case Map::square: return kernel_of<T>([](T x, T, T) { return product(x, x); });
     case Map::sqrt: return kernel_of<T>([](T x, T, T) { return std::sqrt(x); });
     case Map::floor: return kernel_of<T>([](T x, T, T) { return std::floor(x); });

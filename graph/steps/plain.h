@@ -9,7 +9,7 @@
 namespace lanemath::graph {
 
 // One of the two types is a working type, unless they are the same. A real that an integer type
-// cannot hold becomes the least int64, and then wraps.
+// cannot hold becomes the least int32 or int64, as on x86, and wraps into a byte.
 BlockKernel plain_copy(Type to, Type from);
 
 // The vector kernel if there is one, and else a plain loop. Null if the function is not offered in

@@ -152,6 +152,15 @@ Doubles in_floats(Doubles x) {
   return widen(function(round_to_floats({x, x}))).low;
 }
 
+// A double is the sum of three floats. Past their range the result is NaN.
+[[gnu::noinline]] Doubles sine_of_doubles(Doubles x, double turns) {
+  const Doubles high = in_floats<identity>(x);
+  const Doubles middle = in_floats<identity>(x - high);
+  const Angle angle =
+      turned(turned(turned(angle_of_turns(turns), high), middle), x - high - middle);
+  return min(Doubles{} + 1, max(Doubles{} - 1, sine_of(angle)));
+}
+
 template <Map function>
 Doubles of_doubles(Doubles x, Doubles y) {
   // clang-format off
@@ -159,8 +168,8 @@ Doubles of_doubles(Doubles x, Doubles y) {
     case Map::exp: return exp(x);
     case Map::log: return log(x);
     case Map::erf: return in_floats<erf>(x);
-    case Map::sin: return shifted_sine(x, 0);
-    case Map::cos: return shifted_sine(x, 0.25);
+    case Map::sin: return sine_of_doubles(x, 0);
+    case Map::cos: return sine_of_doubles(x, 0.25);
     case Map::atan: return in_floats<atan>(x);
     default: return pow(x, y);
   }

@@ -31,14 +31,13 @@ struct Angle {
   }
 };
 
-// The sine of x and so many turns, for any x that came from a float.
-LANEMATH_INLINE Doubles shifted_sine(Doubles x, double turns) {
+// `shift` and x radians, for any x that came from a float.
+LANEMATH_INLINE Angle turned(Angle shift, Doubles x) {
   constexpr double kPieces[] = {0x1.45f3068p-3,  0x1.727220ap-29,  0x1.29fc274p-58,
                                 0x1.7d1f534p-86, 0x1.bb81b68p-115, 0x1.14acc9ep-141,
                                 0x1.0e4107p-172};
   constexpr double kAfterFirstPiece = 0x1.727220a94fe14p-29;
   constexpr double kNeedsEveryPiece = 0x1p12;
-  const Angle shift{Doubles{}, Doubles{} + turns};
   Angle angle = shift;
   angle.add(x, kPieces[0]);
   angle.turns += x * kAfterFirstPiece;
@@ -50,12 +49,22 @@ LANEMATH_INLINE Doubles shifted_sine(Doubles x, double turns) {
     }
     angle = {is_large ? exact.halves : angle.halves, is_large ? exact.turns : angle.turns};
   }
+  return angle;
+}
+
+LANEMATH_INLINE Angle angle_of_turns(double turns) { return {Doubles{}, Doubles{} + turns}; }
+
+LANEMATH_INLINE Doubles sine_of(Angle angle) {
   const Doubles r = angle.turns * 6.283185307179586;
   const Doubles sine = r * polynomial(r * r, 1.0, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
                                       -1.0 / 39916800, 1.0 / 6227020800);
   const auto is_odd = bit_cast<Vec<uint64_t>>(angle.halves + FloatTraits<double>::kNoFraction)
                       << 63;
   return flip_sign(sine, bit_cast<Doubles>(is_odd));
+}
+
+LANEMATH_INLINE Doubles shifted_sine(Doubles x, double turns) {
+  return sine_of(turned(angle_of_turns(turns), x));
 }
 
 // Both are within 1 ulp for every x.
