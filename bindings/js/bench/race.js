@@ -11,11 +11,11 @@ import { noise } from "../tests/support/onnx.js";
 import { recordedCases, SAMPLE, without } from "../tests/support/recordings.js";
 
 const WARM_UP_MS = 400; // for the engine to optimize both
-const BATCH_MS = 20;
-const ROUNDS = 15;
+const BATCH_MS = 2; // short, so that some are not interrupted even on a busy machine
+const ROUNDS = 100;
 
 ort.env.wasm.numThreads = 1;
-ort.env.logLevel = "error";
+ort.env.logLevel = "fatal";
 
 const sample = {
   name: "the sample",
@@ -40,7 +40,7 @@ async function contenders(file, first, state) {
   const fresh = without(first, Object.keys(state));
   const arrays = stream.run(fresh);
 
-  const session = await ort.InferenceSession.create(file, { logSeverityLevel: 3 });
+  const session = await ort.InferenceSession.create(file, { logSeverityLevel: 4 });
   const tensor = ({ name, dtype }) => [
     name,
     new ort.Tensor(dtype, first[name].data, first[name].dims),
@@ -115,7 +115,13 @@ console.log("| Model | onnxruntime-web, µs | run, µs | ratio | stream, µs | r
 console.log("|---|--:|--:|--:|--:|--:|");
 const results = { light: [], heavy: [] };
 for (const about of cases) {
-  const times = await race(about);
+  const times = await race(about).catch((error) => {
+    if (!error.message.includes("OrtRun")) throw error;
+  });
+  if (!times) {
+    console.log(`| ${about.name} | cannot run it | | | | |`);
+    continue;
+  }
   const ours = [times.run, times.stream].flatMap((time) => [
     time.toFixed(1),
     (times.theirs / time).toFixed(2),
