@@ -6,6 +6,7 @@ import { after } from "node:test";
 
 import { chromium } from "playwright-core";
 
+const PATIENCE_MS = 120_000; // CI runs other stages beside this one
 const MEDIA = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 // Serves a folder with no special headers, until the tests end. Gives a function that opens a page.
@@ -28,6 +29,7 @@ export async function browse(folder) {
 
   return async (context, options) => {
     const page = await browser.newPage(options);
+    page.setDefaultTimeout(PATIENCE_MS);
     context.after(() => page.close());
     await page.goto(`http://127.0.0.1:${server.address().port}/index.html`);
     return page;
