@@ -95,6 +95,7 @@ void Plan::make(Sources steering) {
   if (options.optimizes) {
     fuse(builder);
     elide_copies(builder);
+    hoist_outputs(builder);
   }
   program = assemble(builder, options.optimizes, threads);
 }

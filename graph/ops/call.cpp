@@ -162,13 +162,15 @@ bool Call::wants(std::size_t output) const {
   return output < node.outputs.size() && node.outputs[output] != kNoValue;
 }
 
-void Call::give(Tensor tensor, std::size_t output) {
+void Call::give(Tensor tensor, std::size_t output) { give(std::move(tensor), output, sources_); }
+
+void Call::give(Tensor tensor, std::size_t output, Sources sources) {
   require(tensor.rank() <= kMaxRank, "its result has ", tensor.rank(), " axes; the limit is ",
           kMaxRank);
   if (wants(output) && tensor.pieces.size() > kMostPieces) {
     tensor = {tensor.type, view_of(builder, tensor)};
   }
-  give(make_value(std::move(tensor), sources_), output);
+  give(make_value(std::move(tensor), sources), output);
 }
 
 void Call::give(Type type, const View& view, std::size_t output) {

@@ -57,6 +57,7 @@ class Call {
 
   [[nodiscard]] bool wants(std::size_t output) const;
   void give(Tensor tensor, std::size_t output = 0);
+  void give(Tensor tensor, std::size_t output, Sources sources);  // if they are fewer than its own
   void give(Type type, const View& view, std::size_t output = 0);
   void give(const View& view);  // in the type of the first input
   void give(ValueRef value, std::size_t output = 0);

@@ -11,7 +11,7 @@ namespace {
 void give_all(Call& call, std::span<const ValueRef> values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i]->items == nullptr) {
-      call.give(values[i]->tensor, i);
+      call.give(values[i]->tensor, i, values[i]->sources);
     } else {
       call.give(values[i], i);
     }
@@ -28,7 +28,7 @@ Values either_branch(Call& call) {
     const Tensor& tensor = tensor_of(value);
     const View result = builder.allocate(working_type(tensor.type), tensor.shape, false);
     place_into(builder, tensor, result);
-    results.push_back(make_value({tensor.type, result}, call.sources()));
+    results.push_back(make_value({tensor.type, result}, call.value(0)->sources | value->sources));
   }
   jump(builder, end);
   mark(builder, otherwise);
@@ -40,6 +40,7 @@ Values either_branch(Call& call) {
             "its condition depends on data, and its branches give ", ShapeText{result.shape},
             " and ", ShapeText{others[i]->tensor.shape});
     place_into(builder, others[i]->tensor, view_of(builder, result));
+    results[i] = make_value(result, results[i]->sources | others[i]->sources);
   }
   mark(builder, end);
   return results;

@@ -9,11 +9,20 @@ namespace {
 
 constexpr std::size_t kShortLoopNodes = 512;
 
+// Following constants through a loop's trips is worth about a tenth of a second.
+constexpr std::size_t kMostFollowedNodes = 100'000;
+
 // Empty if it depends on data.
 std::optional<bool> known_truth(Builder& builder, const ValueRef& value) {
   return tensor_of(value).is_constant()
              ? std::optional(*truth_of(builder, value).data<float>() != 0)
              : std::nullopt;
+}
+
+bool are_constant(const Values& values) {
+  return std::ranges::all_of(values, [](const ValueRef& value) {
+    return value->items == nullptr && value->tensor.is_constant();
+  });
 }
 
 }  // namespace
@@ -61,6 +70,7 @@ ValueRef Iteration::counter_at(int64_t trip) const {
 // Empty if that would plan more nodes.
 std::optional<Values> Iteration::unrolled(std::size_t most_nodes) const {
   const std::size_t before = call.planner.planned_nodes();
+  const std::size_t steps = call.builder.steps.size();
   Values carried = initial;
   std::vector<std::vector<Tensor>> stacks(body.outputs.size() - initial.size());
   for (int64_t count = 0; count < trips; ++count) {
@@ -74,7 +84,9 @@ std::optional<Values> Iteration::unrolled(std::size_t most_nodes) const {
       break;
     }
     call.planner.count_node();
-    if (call.planner.planned_nodes() - before > most_nodes) {
+    const bool is_folding = call.builder.steps.size() == steps && are_constant(carried);
+    if (call.planner.planned_nodes() - before >
+        std::max(most_nodes, is_folding ? kMostFollowedNodes : 0)) {
       return std::nullopt;
     }
     carried = call.planner.plan(body, inputs_for(counter_at(count), carried));
@@ -157,7 +169,8 @@ std::vector<const Node*> Iteration::nodes_of_condition(std::set<ValueId>& needed
   return nodes;
 }
 
-// Follows the condition alone through the trips. Empty if it comes to depend on data.
+// Follows the condition alone through the trips. Empty if it comes to depend on data, or if the
+// count takes long and no shape needs it.
 std::optional<int64_t> Iteration::counted_trips() const {
   std::set<ValueId> needed;
   const std::vector<const Node*> nodes = nodes_of_condition(needed);
@@ -165,6 +178,8 @@ std::optional<int64_t> Iteration::counted_trips() const {
       body.inputs, [&](ValueId id) { return id != body.inputs[1] && needed.contains(id); });
   const std::size_t steps = call.builder.steps.size();
   std::vector<ValueRef>& values = call.planner.values;
+  const std::size_t before = call.planner.planned_nodes();
+  const bool needs_count = body.outputs.size() > initial.size();
   Values carried = initial;
   int64_t count = 0;
   std::optional<bool> goes_on = known_truth(call.builder, carried[0]);
@@ -180,6 +195,9 @@ std::optional<int64_t> Iteration::counted_trips() const {
     }
     goes_on = known_truth(call.builder, carried[0]);
     count = goes_on.value_or(false) && !can_change ? trips : count + 1;
+    if (!needs_count && call.planner.planned_nodes() - before > kMostFollowedNodes) {
+      goes_on.reset();
+    }
   }
   call.builder.steps.resize(steps);
   return goes_on.has_value() ? std::optional(count) : std::nullopt;

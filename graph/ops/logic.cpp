@@ -46,22 +46,25 @@ bool holds_all_of(Type to, Type from) {
          (from == Type::int32 && to == Type::int64);
 }
 
-void cast_to(Call& call, Type to) {
+Tensor converted_to(Call& call, Type to) {
   if (holds_all_of(to, call.type(0))) {
     Tensor same = call.tensor(0);
     same.type = to;
-    call.give(std::move(same));
-  } else if (to == Type::boolean) {
-    call.give(to, call.map(Map::not_equal, {call.view(0), 0.0}));
-  } else if (to == Type::int32 && is_real(call.type(0))) {
-    call.give(to, call.builder.as(call.view(0), to));
-  } else {
-    call.give(wrapped(call.builder, to, call.as(0, computing_type(to))));
+    return same;
   }
+  if (to == Type::boolean) {
+    return {to, call.map(Map::not_equal, {call.view(0), 0.0})};
+  }
+  if (!is_real(to) && is_real(call.type(0))) {
+    return {to, call.builder.as(call.view(0), to)};
+  }
+  return wrapped(call.builder, to, call.as(0, computing_type(to)));
 }
 
-void cast(Call& call) { cast_to(call, type_numbered(call.integer("to"))); }
-void cast_like(Call& call) { cast_to(call, call.type(1)); }
+void cast(Call& call) { call.give(converted_to(call, type_numbered(call.integer("to")))); }
+void cast_like(Call& call) {
+  call.give(converted_to(call, call.type(1)), 0, call.value(0)->sources);
+}
 
 // saturate and round_mode matter only for 8-bit floats.
 constexpr Operator kLogicRows[] = {

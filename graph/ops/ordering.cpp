@@ -89,6 +89,9 @@ void top_k(Call& call) {
       return row[a] > row[b] || (std::isnan(row[a]) && !std::isnan(row[b]));
     };
     const auto is_before = [&](int64_t a, int64_t b) {
+      if (is_largest ? row[a] < row[b] : row[a] > row[b]) [[likely]] {
+        return false;
+      }
       return is_above(a, b) == is_above(b, a) ? a < b : is_above(a, b) == is_largest;
     };
     const std::span all(static_cast<int64_t*>(operands[2]), row.size());

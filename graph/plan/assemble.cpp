@@ -27,10 +27,11 @@ void shield_inputs(Builder& builder) {
 
 class Assembler {
  public:
-  Assembler(const Builder& builder, bool joins_steps, std::size_t threads) : steps_(builder.steps) {
+  Assembler(Builder& builder, bool joins_steps, std::size_t threads) : steps_(builder.steps) {
     loops_.reserve(steps_.size());
     for (const Step& step : steps_) {
       loops_.push_back(step.is_strided() ? Loops(step) : Loops());
+      builder.spend(static_cast<int64_t>(loops_.back().table_bytes()));
     }
     groups_ = group_steps(steps_, loops_, joins_steps);
     workspace_ = lay_out_workspace(builder, loops_, groups_, threads);

@@ -90,7 +90,7 @@ void Builder::emit(Step step) {
   if (node != nullptr) {
     step.nodes.push_back(node);
   }
-  step.trips = sure_trips;
+  step.trips = nest.sure_trips;
   steps.push_back(std::move(step));
 }
 
@@ -118,18 +118,34 @@ View Builder::copied(const View& x, Type type, const Dims& order) {
   return result;
 }
 
+View Builder::copied_to_read(const View& x, Type type, const Dims& order) {
+  constexpr int64_t kLeastShared = 1024;  // fewer elements take no more than a few steps do
+  if (!x.is_constant() || x.count() < kLeastShared) {
+    return copied(x, type, order);
+  }
+  const Dims key =
+      joined(joined({static_cast<int64_t>(type), x.offset}, order), joined(x.shape, x.strides));
+  if (std::shared_ptr<Memory> shared = x.memory->copies.find(key)) {
+    return View::over(std::move(shared), x.shape, order);
+  }
+  View result = copied(x, type, order);
+  x.memory->copies.add(key, result.memory);
+  return result;
+}
+
 View Builder::as(const View& x, Type type) {
-  return x.type() == type ? x : copied(x.compact(), type, x.order()).broadcast(x.shape);
+  return x.type() == type ? x : copied_to_read(x.compact(), type, x.order()).broadcast(x.shape);
 }
 
 View Builder::in_order_of(const View& x, const Dims& order) {
   const View once = x.compact();
-  return once.transposed(order).is_row_major() ? x
-                                               : copied(once, x.type(), order).broadcast(x.shape);
+  return once.transposed(order).is_row_major()
+             ? x
+             : copied_to_read(once, x.type(), order).broadcast(x.shape);
 }
 
 View Builder::row_major(const View& x, Type type) {
-  return x.type() == type && x.is_row_major() ? x : copied(x, type, in_order(x.rank()));
+  return x.type() == type && x.is_row_major() ? x : copied_to_read(x, type, in_order(x.rank()));
 }
 
 bool all_constant(std::span<const View> views) {

@@ -49,6 +49,9 @@ class Builder {
   void copy(const View& from, const View& to);
   View copied(const View& x, Type type, const Dims& order);
 
+  // The same for a copy that is never written again. Plans share those of large constants.
+  View copied_to_read(const View& x, Type type, const Dims& order);
+
   // These copy only if they have to. The first two copy no element twice.
   View as(const View& x, Type type);
   View in_order_of(const View& x, const Dims& order);
@@ -61,7 +64,14 @@ class Builder {
 
   std::vector<Step> steps;
   const std::string* node = nullptr;  // the name of the one being planned
-  int64_t sure_trips = 1;             // that the loops around it take, at the least
+
+  // The loops around that node.
+  struct Nest {
+    int64_t sure_trips = 1;
+    double possible_trips = 1;
+    std::optional<View> tally{};  // of the trips of those that may pass the limit
+  };
+  Nest nest;
 
  private:
   int64_t bytes_left_;

@@ -9,7 +9,8 @@ namespace {
 
 class Elision {
  public:
-  explicit Elision(Builder& builder) : steps_(builder.steps), uses_(builder) {
+  explicit Elision(Builder& builder)
+      : steps_(builder.steps), uses_(builder), attempts_(builder.memory_count()) {
     for (std::size_t s = 0; s < steps_.size(); ++s) {
       first_sure_ = steps_[s].routine.can_fail ? s + 1 : first_sure_;
     }
@@ -18,7 +19,10 @@ class Elision {
   void try_copy(std::size_t index) {
     const View to = steps_[index].operands[0];
     const View from = steps_[index].operands[1];
-    if (!may_move(from, to, index)) {
+    // Each attempt walks all the array's uses, and one that has failed this often will fail again.
+    constexpr int kMostAttempts = 8;
+    if (from.is_constant() || !from.has_each_element_once() ||
+        ++attempts_[from.memory->id] > kMostAttempts || !may_move(from, to, index)) {
       return;
     }
     std::vector<std::pair<Use, View>> changes;
@@ -48,7 +52,7 @@ class Elision {
  private:
   [[nodiscard]] bool may_move(const View& from, const View& to, std::size_t copy) const {
     if (from.memory->home != Memory::Home::workspace || from.memory == to.memory ||
-        from.type() != to.type() || to.memory->is_rewritten || !from.has_each_element_once()) {
+        from.type() != to.type() || to.memory->is_rewritten) {
       return false;
     }
     // Rows that are whole now have to stay so, or each step that touches them would be slower.
@@ -65,6 +69,7 @@ class Elision {
 
   std::vector<Step>& steps_;
   Uses uses_;
+  std::vector<int> attempts_;   // by the memory's id
   std::size_t first_sure_ = 0;  // no step can fail from this one on
 };
 

@@ -16,6 +16,10 @@ void fuse(Builder& builder);
 // Has an array that is copied whole, into a Concat, a padding or an output, computed there instead.
 void elide_copies(Builder& builder);
 
+// Copies a small output, such as a stream's cache, as soon as it can, so that the array that it is
+// cut from need not last.
+void hoist_outputs(Builder& builder);
+
 // Gathers large steps into passes, and lays the workspace out.
 Program assemble(Builder& builder, bool joins_steps, std::size_t threads);
 

@@ -54,7 +54,7 @@ Spread spread(const Terms& terms) {
           .depth = count_of(part_of(shape, kept, shape.size()))};
 }
 
-// A constant is rearranged only once, but takes memory in each plan.
+// A constant is rearranged only once, but then takes memory twice.
 double rearranging_cycles(const View& view) {
   return static_cast<double>(view.compact().count()) *
          (view.is_constant() ? kCopyCycles : kRearrangingCycles);
@@ -141,7 +141,8 @@ View contiguous_along(Builder& builder, const View& view, std::size_t axis) {
   }
   View once = view.compact();
   once.shape[axis] = view.shape[axis];
-  return builder.copied(once, view.type(), with_last(view.order(), static_cast<int64_t>(axis)))
+  return builder
+      .copied_to_read(once, view.type(), with_last(view.order(), static_cast<int64_t>(axis)))
       .broadcast(view.shape);
 }
 

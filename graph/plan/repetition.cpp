@@ -16,20 +16,13 @@ View variable(Builder& builder, const Tensor& initial) {
   return view;
 }
 
-View next_count(Builder& builder, const View& counter, int64_t trips) {
-  if (trips <= kMaxTrips) {
-    return map(builder, Map::add, {counter, 1.0});
-  }
+void count_trip(Builder& builder, const View& tally) {
   const auto run = [node = builder.node](void* const* operands, Range, std::size_t) {
-    const int64_t count = *static_cast<const int64_t*>(operands[1]) + 1;
-    if (count > kMaxTrips) {
+    if (++*static_cast<int64_t*>(operands[0]) > kMaxTrips) {
       refuse_at(node, "it takes more trips than the limit of ", kMaxTrips);
     }
-    *static_cast<int64_t*>(operands[0]) = count;
   };
-  View count = builder.allocate(Type::int64, {}, false);
-  builder.emit({.name = "counting", .run = run, .can_fail = true}, {count}, {counter});
-  return count;
+  builder.emit({.name = "counting", .run = run, .can_fail = true}, {tally}, {});
 }
 
 }  // namespace
@@ -38,22 +31,24 @@ Repetition::Repetition(Builder& builder, int64_t trips, const std::optional<View
                        std::span<const Tensor> initial)
     : builder_(builder),
       trips_(trips),
-      outer_trips_(builder.sure_trips),
+      outer_(builder.nest),
       top_(builder.new_label()),
       bottom_(builder.new_label()) {
-  if (!condition && trips > kMaxTrips / outer_trips_) {
+  if (!condition && trips > kMaxTrips / outer_.sure_trips) {
     throw PastLimit("with the loops around it, it takes more trips than the limit of " +
                     std::to_string(kMaxTrips));
   }
-  builder.sure_trips *= condition ? 1 : std::max<int64_t>(trips, 1);
   const View zero = builder.scalar(Type::int64, 0);
   counter_ = variable(builder, {Type::int64, zero});
   goes_on_ = variable(builder, {Type::boolean, goes_on(zero, condition)});
   for (const Tensor& tensor : initial) {
     carried_.push_back(variable(builder, tensor));
   }
+  const View tally = outer_.tally ? *outer_.tally : variable(builder, {Type::int64, zero});
   mark(builder, top_);
   jump_unless(builder, goes_on_, bottom_);
+  builder.nest = {outer_.sure_trips * (condition ? 1 : std::max<int64_t>(trips, 1)),
+                  outer_.possible_trips * static_cast<double>(trips), tally};
 }
 
 View Repetition::goes_on(const View& counter, const std::optional<View>& condition) {
@@ -71,7 +66,10 @@ View Repetition::stack(const View& value) {
 }
 
 void Repetition::end(std::span<const Tensor> next, const std::optional<View>& condition) {
-  const View count = next_count(builder_, counter_, trips_);
+  if (builder_.nest.possible_trips > kMaxTrips) {
+    count_trip(builder_, builder_.nest.tally.value());
+  }
+  const View count = map(builder_, Map::add, {counter_, 1.0});
   builder_.copy(goes_on(count, condition), goes_on_);
 
   std::vector<Tensor> values(next.begin(), next.end());
@@ -92,6 +90,7 @@ void Repetition::end(std::span<const Tensor> next, const std::optional<View>& co
   builder_.copy(count, counter_);
   jump(builder_, top_);
   mark(builder_, bottom_);
+  builder_.nest = outer_;
 }
 
 void jump_unless(Builder& builder, const View& condition, std::size_t label) {

@@ -21,7 +21,7 @@ class Repetition {
              std::span<const Tensor> initial);
   Repetition(const Repetition&) = delete;
   Repetition& operator=(const Repetition&) = delete;
-  ~Repetition() { builder_.sure_trips = outer_trips_; }
+  ~Repetition() { builder_.nest = std::move(outer_); }
 
   [[nodiscard]] const View& counter() const { return counter_; }
 
@@ -39,7 +39,7 @@ class Repetition {
 
   Builder& builder_;
   int64_t trips_;
-  int64_t outer_trips_;
+  Builder::Nest outer_;
   std::size_t top_;
   std::size_t bottom_;
   View counter_;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "dispatch/runtime/caches.h"
+#include "dispatch/runtime/error.h"
 #include "dispatch/runtime/resolver.h"
 #include "graph/steps/plain.h"
 #include "kernels/gemm/gemm.h"
@@ -15,6 +16,7 @@ namespace {
 using std::ptrdiff_t;
 
 constexpr ptrdiff_t kFloat = sizeof(float);
+constexpr std::size_t kMaxTaps = std::size_t{1} << 24;
 
 const View& operand_or_first(const Step& step, std::size_t index) {
   return step.operands[index < step.operands.size() ? index : 1];
@@ -169,6 +171,12 @@ void Loops::list_terms(const Step& step) {
   std::vector<Loop> terms =
       loops_over(step, part_of(in_order(result.rank()), step.column_axis() + 1, result.rank()));
   block_.run = 1;
+  // The table of taps stays short if the longest loop is the run.
+  constexpr std::size_t kManyTaps = 4096;
+  if (const auto longest = std::ranges::max_element(terms, {}, &Loop::extent);
+      step.kind == Step::Kind::across && longest != terms.end() && longest->extent > kManyTaps) {
+    std::rotate(longest, longest + 1, terms.end());
+  }
   // A short run would spend more on its loop than on its terms.
   constexpr std::size_t kLeastRun = 12;
   if (!terms.empty() && (step.kind == Step::Kind::along ? result.shape.back() > 1
@@ -182,6 +190,8 @@ void Loops::list_terms(const Step& step) {
   for (auto loop = terms.rbegin(); loop != terms.rend(); ++loop) {
     const std::size_t inner = taps_.size();
     const Tap move = step_of(*loop);
+    require(inner * loop->extent <= kMaxTaps,
+            "a reduction's terms lie in more separate runs than the limit of ", kMaxTaps);
     taps_.resize(inner * loop->extent);
     for (std::size_t i = inner; i < taps_.size(); ++i) {
       taps_[i] = {taps_[i - inner].x + move.x, taps_[i - inner].w + move.w};

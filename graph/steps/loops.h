@@ -32,6 +32,8 @@ class Loops {
     }
   }
 
+  [[nodiscard]] std::size_t table_bytes() const { return taps_.size() * sizeof(Tap); }
+
   // Bands and threads cut one loop, or the first two as if they were one. So many slices are worth
   // taking at a time.
   [[nodiscard]] std::size_t slices() const {

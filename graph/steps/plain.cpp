@@ -18,7 +18,7 @@ struct Truth {
 
   template <class T>
   explicit Truth(T value) : byte(value != 0) {}
-  explicit operator float() const { return byte != 0 ? 1 : 0; }
+  explicit operator float() const { return static_cast<float>(std::min<int>(byte, 1)); }
 };
 
 // A float16 or a bfloat16, by the bits of its fraction.
@@ -49,13 +49,13 @@ struct Short {
 
   explicit operator float() const {
     const uint32_t narrow = bits & 0x7FFFU;
-    auto magnitude = std::bit_cast<float>(narrow >= kInfinity ? narrow << kShift | kFloatInfinity
-                                                              : (narrow << kShift) + kRebias);
-    if (kRebias != 0 && narrow < (1U << fraction_bits)) {
-      magnitude = std::bit_cast<float>(std::bit_cast<uint32_t>(kDenormalRounder) + narrow) -
-                  kDenormalRounder;
-    }
-    return narrow == bits ? magnitude : -magnitude;
+    const uint32_t normal =
+        narrow >= kInfinity ? narrow << kShift | kFloatInfinity : (narrow << kShift) + kRebias;
+    const float denormal =
+        std::bit_cast<float>(std::bit_cast<uint32_t>(kDenormalRounder) + narrow) - kDenormalRounder;
+    const bool is_denormal = kRebias != 0 && narrow < (1U << fraction_bits);
+    return std::bit_cast<float>((is_denormal ? std::bit_cast<uint32_t>(denormal) : normal) |
+                                (bits ^ narrow) << 16);
   }
 };
 
@@ -65,8 +65,9 @@ To converted(From value) {
     return value;
   } else if constexpr (std::is_class_v<From>) {
     return converted<To>(static_cast<float>(value));
-  } else if constexpr (std::is_same_v<To, int32_t> && std::is_floating_point_v<From>) {
-    return std::abs(value) < 0x1p31F ? static_cast<int32_t>(value) : INT32_MIN;
+  } else if constexpr (std::is_integral_v<To> && sizeof(To) <= 4 &&
+                       std::is_floating_point_v<From>) {
+    return static_cast<To>(static_cast<int32_t>(std::abs(value) < 0x1p31F ? value : -0x1p31F));
   } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
     return static_cast<To>(std::abs(value) < 0x1p63F ? static_cast<int64_t>(value) : INT64_MIN);
   } else if constexpr (std::is_class_v<To> && !std::is_same_v<To, Truth>) {
@@ -82,11 +83,36 @@ T& element(const Block& block, void* const* operands, size_t index, size_t row, 
                                           static_cast<ptrdiff_t>(column) * block.column[index]];
 }
 
+struct First {
+  template <class T>
+  T operator()(T x, T /*y*/, T /*z*/) const {
+    return x;
+  }
+};
+
+// With the usual strides as constants, the compiler can use vectors.
+template <class To, class From, class Function, bool y_moves>
+void each_in_order(To* result, const From* x, const From* y, const From* z, size_t columns) {
+  for (size_t c = 0; c < columns; ++c) {
+    result[c] = converted<To>(Function{}(x[c], y[y_moves ? c : 0], z[c]));
+  }
+}
+
 // An operand that a step lacks repeats its first argument.
 template <class To, class From, class Function>
 void each(const Block& block, void* const* operands, size_t rows, size_t columns) {
   const Block strides = block;  // which a store of bytes cannot change
+  const auto* steps = strides.column;
+  const bool is_in_order = steps[0] == 1 && steps[1] == 1 && (steps[2] | 1) == 1 && steps[3] == 1;
+  const auto in_order = steps[2] == 1
+                            ? each_in_order<To, From, Function, true>
+                            : each_in_order<To, From, Function, std::is_same_v<Function, First>>;
   for (size_t r = 0; r < rows; ++r) {
+    const auto row = [&](size_t i) { return &element<From>(strides, operands, i, r, 0); };
+    if (is_in_order) {
+      in_order(&element<To>(strides, operands, 0, r, 0), row(1), row(2), row(3), columns);
+      continue;
+    }
     for (size_t c = 0; c < columns; ++c) {
       const auto argument = [&](size_t i) { return element<From>(strides, operands, i, r, c); };
       element<To>(strides, operands, 0, r, c) =
@@ -94,13 +120,6 @@ void each(const Block& block, void* const* operands, size_t rows, size_t columns
     }
   }
 }
-
-struct First {
-  template <class T>
-  T operator()(T x, T /*y*/, T /*z*/) const {
-    return x;
-  }
-};
 
 template <class Visit>
 BlockKernel with_working_type(Type type, Visit visit) {

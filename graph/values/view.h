@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dispatch/runtime/memory.h"
+#include "graph/values/copies.h"
 #include "graph/values/dims.h"
 #include "graph/values/type.h"
 
@@ -50,6 +51,7 @@ struct Memory {
   bool is_rewritten = false;
 
   Buffer<std::byte> constant;
+  Copies copies;
 };
 
 struct View {

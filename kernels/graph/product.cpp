@@ -28,15 +28,15 @@ struct Stack {
 };
 
 template <ptrdiff_t rows, ptrdiff_t strips>
-LANEMATH_INLINE void begin_sums(Floats (&sums)[rows][strips], const Block& block,
-                                const float* start) {
+LANEMATH_INLINE void add_start(Floats (&sums)[rows][strips], const Block& block,
+                               const float* start) {
   const ptrdiff_t stride = block.row[3];
   if (block.column[3] == 0) {
     LANEMATH_UNROLL
     for (ptrdiff_t r = 0; r < rows; ++r, start += stride) {
       LANEMATH_UNROLL
       for (ptrdiff_t s = 0; s < strips; ++s) {
-        sums[r][s] = broadcast(*start);
+        sums[r][s] += broadcast(*start);
       }
     }
     return;
@@ -45,7 +45,7 @@ LANEMATH_INLINE void begin_sums(Floats (&sums)[rows][strips], const Block& block
   for (ptrdiff_t r = 0; r < rows; ++r, start += stride) {
     LANEMATH_UNROLL
     for (ptrdiff_t s = 0; s < strips; ++s) {
-      sums[r][s] = load(start + s * kWidth);
+      sums[r][s] += load(start + s * kWidth);
     }
   }
 }
@@ -92,11 +92,14 @@ void multiply_stack(const Block& block, Stack& stack) {
   const size_t upcoming_step = block.w_ahead == 0 ? 0 : kOverreadBytes / sizeof(float);
   for (; stack.tiles > 0; --stack.tiles) {
     Floats sums[rows][strips];
-    begin_sums(sums, block, stack.start);
     const float* x[rows];
     LANEMATH_UNROLL
     for (ptrdiff_t r = 0; r < rows; ++r) {
       x[r] = stack.x + static_cast<ptrdiff_t>(opaque(r * block.row[1]));
+      LANEMATH_UNROLL
+      for (ptrdiff_t s = 0; s < strips; ++s) {
+        sums[r][s] = Floats{};
+      }
     }
     const float* w = stack.w;
     const Tap* tap = block.taps;
@@ -125,6 +128,7 @@ void multiply_stack(const Block& block, Stack& stack) {
         }
       }
     } while (++tap != end);
+    add_start(sums, block, stack.start);
     if (block.clamps) {
       clamp_sums(sums, block.bounds);
     }

@@ -96,18 +96,10 @@ template <Reduce kind, Weights weights, ptrdiff_t rows>
 LANEMATH_INLINE void across_rows(const Block& block, const Corner& at, size_t columns) {
   Floats totals[rows];
   const float* x[rows];
-  const float* start = at.start;
-  const Floats shared_start = fetch(start, block.column[3] != 0);
   LANEMATH_UNROLL
   for (ptrdiff_t r = 0; r < rows; ++r) {
-    totals[r] = shared_start;
+    totals[r] = broadcast(kNeutral<kind>);
     x[r] = at.x + static_cast<ptrdiff_t>(opaque(r * block.row[1]));
-  }
-  if (block.row[3] != 0) {
-    LANEMATH_UNROLL
-    for (ptrdiff_t r = 1; r < rows; ++r) {
-      totals[r] = fetch(start += block.row[3], block.column[3] != 0);
-    }
   }
   const auto add_term = [&](ptrdiff_t x_offset, const float* w) __attribute__((always_inline)) {
     Floats weight{};
@@ -133,6 +125,15 @@ LANEMATH_INLINE void across_rows(const Block& block, const Corner& at, size_t co
     for (ptrdiff_t i = 0; i < static_cast<ptrdiff_t>(block.run); ++i) {
       add_term(tap->x + i * block.run_step.x, at.w + tap->w + i * block.run_step.w);
     }
+  }
+  const float* start = at.start;
+  Floats first = fetch(start, block.column[3] != 0);
+  LANEMATH_UNROLL
+  for (ptrdiff_t r = 0; r < rows; ++r) {
+    if (r > 0 && block.row[3] != 0) {
+      first = fetch(start += block.row[3], block.column[3] != 0);
+    }
+    totals[r] = combine<kind>(first, totals[r]);
   }
   finish_rows(block, totals, at.y, columns);
 }

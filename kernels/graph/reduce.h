@@ -1,6 +1,7 @@
 // Reductions of floats. The operands are y, x, w and start, and each element of y is
 //   (start + the sum of x * w over its terms) / divisor
-// or the like, and perhaps clamped. The order of the terms is the same at every level, and so are
+// or the like, and perhaps clamped. The start comes last, so a large one costs the sum no digits.
+// The order of the terms is the same at every level, and so are
 // the bits where the level has FMA.
 #pragma once
 
