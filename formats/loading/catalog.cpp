@@ -90,7 +90,9 @@ std::optional<ModelKey> as_model_key(std::string_view name) {
 
 Catalog::Catalog(const WeightSet& weights) : weights_(weights) {
   models_ = has_graph(weights) ? find_graph_models(weights) : find_keyed_models(weights);
-  std::ranges::stable_sort(models_, {}, &FoundModel::prefix);
+  std::ranges::sort(models_, {}, [](const FoundModel& model) {
+    return std::tie(model.prefix, model.is_layer, model.cell);
+  });
 
   for (const FoundModel& model : models_) {
     unwrapped_prefixes_.insert(without_wrappers(model.prefix));

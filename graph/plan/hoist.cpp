@@ -11,6 +11,7 @@ namespace {
 bool is_small_part_for_output(const Step& step) {
   constexpr int64_t kSmallShare = 4;  // of a larger part, moving the copy would save little
   return step.kind == Step::Kind::copy && step.operands[0].memory->home == Memory::Home::output &&
+         !step.operands[0].memory->is_rewritten &&
          step.operands[1].memory->home == Memory::Home::workspace &&
          step.operands[1].count() * kSmallShare <= step.operands[1].memory->count;
 }

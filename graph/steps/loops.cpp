@@ -225,12 +225,12 @@ void Loops::choose_product(const Step& step) {
   if (w.is_constant() &&
       static_cast<std::size_t>(w.compact().count() * kFloat) > cache_sizes().l2 / 2) {
     // Each panel of these weights is fetched once, while the one before it is in use.
-    const auto outer = std::span(loops_).first(rows);
-    const auto panels =
-        std::ranges::stable_partition(outer, [](const Loop& loop) { return loop.strides[2] != 0; });
-    if (panels.begin() != outer.begin()) {
-      block_.w_ahead = static_cast<std::size_t>(
-          std::max<ptrdiff_t>((panels.begin() - 1)->strides[2] / kFloat, 0));
+    auto place = loops_.begin();
+    for (auto loop = place; loop != loops_.end() - 2; ++loop) {
+      if (loop->strides[2] > 0) {
+        block_.w_ahead = static_cast<std::size_t>(loop->strides[2] / kFloat);
+        std::rotate(place++, loop, loop + 1);
+      }
     }
   } else if (loops_[rows].extent >= 2 * kTileRowsMultiple &&
              loops_[rows].strides[0] > loops_[0].strides[0]) {

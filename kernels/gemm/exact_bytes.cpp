@@ -67,7 +67,7 @@ struct Exact : Base {
 };
 
 template <class Format>
-ExactBytesKernels describe() {
+ExactBytesKernels exact_kernels() {
   return {Format::kParts, Format::convert_row, Format::pack_strip, multiply<Format>};
 }
 
@@ -77,11 +77,11 @@ template <>
 ExactBytesKernels table<ExactBytesKernels, kLevel>(Extensions extensions) {
   if constexpr (kMayHaveInt8) {
     if (extensions.int8) {
-      return describe<Exact<NativeInt8, kByteQuadsTakeUnsigned ? 0 : -128>>();
+      return exact_kernels<Exact<NativeInt8, kByteQuadsTakeUnsigned ? 0 : -128>>();
     }
   }
   using Plain = std::conditional_t<kMultipliesBytes, ByteInt8<add_products_singly, 0>, WidenedInt8>;
-  return describe<Exact<Plain, -128>>();
+  return exact_kernels<Exact<Plain, -128>>();
 }
 
 }  // namespace lanemath

@@ -129,7 +129,7 @@ void multiply_short_rows(const RowProducts<float>& p, float bias) {
   }
 }
 
-void multiply(const RowProducts<float>& products, const float* bias) {
+void multiply_few(const RowProducts<float>& products, const float* bias) {
   const RowProducts<float> p = products;
   const auto put = [=](size_t row, size_t output, float product) {
     p.c.data[row * p.c.stride + output] = product + bias[output];
@@ -152,7 +152,7 @@ void multiply(const RowProducts<float>& products, const float* bias) {
 
 template <>
 FewOutputsKernels table<FewOutputsKernels, kLevel>(Extensions /*unused*/) {
-  return {.multiply = multiply};
+  return {.multiply = multiply_few};
 }
 
 }  // namespace lanemath

@@ -10,7 +10,7 @@ namespace {
 
 using namespace LANEMATH_LEVEL;
 
-struct Terms {
+struct TermsInRegisters {
   const Floats* input_sums;
   const Floats* state_sums;
 
@@ -166,8 +166,8 @@ class Tile {
         from_state[r][sum + kNewGate] += load(state_bias + (sum + kNewGate) * kLanes<float>);
       }
       float* h = &states.h[r][v * kLanes<float>];
-      const Floats next = Cell::next_h(Terms{&from_input[r][sum], &from_state[r][sum]}, h,
-                                       &states.c[r][v * kLanes<float>]);
+      const Floats next = Cell::next_h(TermsInRegisters{&from_input[r][sum], &from_state[r][sum]},
+                                       h, &states.c[r][v * kLanes<float>]);
       store(next, h);
       store_units(next, y, r, v);
     });

@@ -14,7 +14,9 @@ namespace {
 using Group = std::vector<double>;
 
 double sum_of(const Group& group) { return std::accumulate(group.begin(), group.end(), 0.0); }
-double mean_of(const Group& group) { return sum_of(group) / static_cast<double>(group.size()); }
+double mean_of(const Group& group) {
+  return group.empty() ? 0 : sum_of(group) / static_cast<double>(group.size());
+}
 
 template <class Function>
 Group mapped(Group group, Function function) {

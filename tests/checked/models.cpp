@@ -45,17 +45,17 @@ StateDict with(StateDict tensors, const std::vector<std::string>& added,
   return tensors;
 }
 
-using Linear = std::unique_ptr<lanemath_linear, void (*)(lanemath_linear*)>;
+using LoadedLinear = std::unique_ptr<lanemath_linear, void (*)(lanemath_linear*)>;
 
-Linear load_linear(const Weights& weights, const char* prefix,
-                   lanemath_precision precision = LANEMATH_PRECISION_F32) {
+LoadedLinear load_linear(const Weights& weights, const char* prefix,
+                         lanemath_precision precision = LANEMATH_PRECISION_F32) {
   const lanemath_linear_options options{sizeof options, precision, LANEMATH_IDENTITY};
   lanemath_linear* layer = nullptr;
   must_succeed(lanemath_linear_load(weights.get(), prefix, &options, &layer));
   return {layer, lanemath_linear_destroy};
 }
 
-Weights saved(const Linear& layer) {
+Weights saved(const LoadedLinear& layer) {
   lanemath_weights* weights = nullptr;
   must_succeed(lanemath_linear_get_weights(layer.get(), &weights));
   return Weights(weights);
@@ -585,13 +585,13 @@ TEST_CASE("a linear layer loads from a set, and gives its weights back", "[model
   check_holds(saved(load_linear(weights_of(tensors), nullptr)), layer);
 
   const std::vector<float> x = random.values(3 * 37);
-  const auto run = [&](const Linear& linear) {
+  const auto run = [&](const LoadedLinear& linear) {
     std::vector<float> y(3 * 19);
     must_succeed(lanemath_linear_run(linear.get(), 3, x.data(), y.data()));
     return y;
   };
   for (const lanemath_precision precision : kPrecisions) {
-    const Linear original = load_linear(weights_of(layer), "", precision);
+    const LoadedLinear original = load_linear(weights_of(layer), "", precision);
     CHECK(same_bits(run(load_linear(saved(original), nullptr, precision)), run(original)));
   }
 

@@ -16,7 +16,7 @@ using namespace lanemath::test;
 namespace {
 
 using Floats = std::vector<float>;
-using Linear = std::shared_ptr<lanemath_linear>;
+using SharedLinear = std::shared_ptr<lanemath_linear>;
 
 constexpr lanemath_precision kNarrow[] = {LANEMATH_PRECISION_BF16, LANEMATH_PRECISION_INT8};
 constexpr double kMostError = 0.02;
@@ -88,7 +88,7 @@ double relative_error(const Floats& got, const Floats& want) {
   return std::sqrt(error / size);
 }
 
-Linear create_linear(const Floats& weight, const Floats& bias, lanemath_precision precision) {
+SharedLinear create_linear(const Floats& weight, const Floats& bias, lanemath_precision precision) {
   const lanemath_linear_options options{sizeof options, precision, LANEMATH_IDENTITY};
   lanemath_linear* layer = nullptr;
   must_succeed(lanemath_linear_create(std::ssize(weight) / std::ssize(bias), std::ssize(bias),
@@ -96,14 +96,14 @@ Linear create_linear(const Floats& weight, const Floats& bias, lanemath_precisio
   return {layer, lanemath_linear_destroy};
 }
 
-lanemath_linear_config config_of(const Linear& layer) {
+lanemath_linear_config config_of(const SharedLinear& layer) {
   lanemath_linear_config config{};
   config.struct_size = sizeof config;
   must_succeed(lanemath_linear_get_config(layer.get(), &config));
   return config;
 }
 
-Linear copy_of(const Linear& layer) {
+SharedLinear copy_of(const SharedLinear& layer) {
   lanemath_weights* saved = nullptr;
   must_succeed(lanemath_linear_get_weights(layer.get(), &saved));
   const Weights owner(saved);
@@ -113,7 +113,7 @@ Linear copy_of(const Linear& layer) {
   return {copy, lanemath_linear_destroy};
 }
 
-Floats run(const Linear& layer, const Floats& x) {
+Floats run(const SharedLinear& layer, const Floats& x) {
   const lanemath_linear_config config = config_of(layer);
   const int64_t rows = std::ssize(x) / config.in_features;
   Floats y(rows * config.out_features);
@@ -152,7 +152,7 @@ TEST_CASE("a narrow linear layer stays near f32 on raw features, as does its cop
       const Floats want = run(create_linear(weight, bias, LANEMATH_PRECISION_F32), x);
       for (const lanemath_precision precision : kNarrow) {
         CAPTURE(kind, inputs, outputs, precision);
-        const Linear layer = create_linear(weight, bias, precision);
+        const SharedLinear layer = create_linear(weight, bias, precision);
         CHECK(relative_error(run(layer, x), want) < kMostError);
         CHECK(same_bits(run(copy_of(layer), x), run(layer, x)));
       }

@@ -20,16 +20,16 @@ using namespace lanemath::test;
 namespace {
 
 constexpr int kSide = 40;
-constexpr int kSize = kSide * kSide;
+constexpr int kElements = kSide * kSide;
 
-// Reads x, and updates y. Both have kSize elements.
+// Reads x, and updates y. Both have kElements elements.
 struct Call {
   const char* name;
   std::function<void(float* x, float* y)> run;
 };
 
 std::vector<float> result_in(int mode, const Call& call, std::vector<float> x) {
-  std::vector<float> y(kSize, 0.5F);
+  std::vector<float> y(kElements, 0.5F);
   std::fesetround(mode);
   call.run(x.data(), y.data());
   // Vector arithmetic has a mode of its own on x86, which fegetround does not read.
@@ -55,7 +55,7 @@ void require_same_bits(const std::vector<Call>& calls, const std::vector<float>&
 
 Call softmax(const char* name, decltype(lanemath_softmax)* function, int64_t rows, int32_t axis) {
   return {name, [=](float* x, float* y) {
-            const int64_t shape[] = {rows, kSize / rows};
+            const int64_t shape[] = {rows, kElements / rows};
             const lanemath_tensor in{x, LANEMATH_FLOAT32, 2, shape, nullptr};
             const lanemath_tensor out{y, LANEMATH_FLOAT32, 2, shape, nullptr};
             must_succeed(function(&in, axis, &out));
@@ -76,20 +76,20 @@ Call linear(lanemath_precision precision, int outputs) {
 
 TEST_CASE("activations and softmax round to nearest in any mode", "[rounding]") {
   // Results near 0 and 1, and exponentials that underflow, are what a directed mode would spoil.
-  auto x = Random(1).values(kSize, -8, 8);
+  auto x = Random(1).values(kElements, -8, 8);
   std::ranges::copy(std::vector{1e-10F, -1e-10F, 0.0F, -kInfinity, 88.0F, -88.7F, -200.0F},
                     &x[100]);
   require_same_bits(
-      {{"sigmoid", [](float* in, float* y) { ApplySigmoidA(in, y, kSize); }},
-       {"tanh", [](float* in, float* y) { ApplyTanhA(in, y, kSize); }},
-       {"softplus", [](float* in, float* y) { ApplySoftRectifiedLinearU(in, y, kSize); }},
+      {{"sigmoid", [](float* in, float* y) { ApplySigmoidA(in, y, kElements); }},
+       {"tanh", [](float* in, float* y) { ApplyTanhA(in, y, kElements); }},
+       {"softplus", [](float* in, float* y) { ApplySoftRectifiedLinearU(in, y, kElements); }},
        {"its derivative",
-        [](float* in, float* y) { ApplySoftRectifiedLinearDerivativeU(in, in, y, kSize); }},
+        [](float* in, float* y) { ApplySoftRectifiedLinearDerivativeU(in, in, y, kElements); }},
        {"checked tanh",
-        [](float* in, float* y) { lanemath_activate(LANEMATH_TANH, kSize, in, y); }},
+        [](float* in, float* y) { lanemath_activate(LANEMATH_TANH, kElements, in, y); }},
        {"ten values", [](float* in, float* y) { ApplySoftMaxU(in, y, 10); }},
        softmax("rows", lanemath_softmax, kSide, 1),
-       softmax("short rows", lanemath_softmax, kSize / 10, 1),
+       softmax("short rows", lanemath_softmax, kElements / 10, 1),
        softmax("columns", lanemath_softmax, kSide, 0),
        softmax("logarithms", lanemath_log_softmax, kSide, 1)},
       x);
@@ -125,7 +125,7 @@ TEST_CASE("layers and models round to nearest in any mode", "[rounding]") {
                                          y);
                      }});
   }
-  require_same_bits(calls, random.values(kSize, -0.3, 0.3));
+  require_same_bits(calls, random.values(kElements, -0.3, 0.3));
 }
 
 TEST_CASE("an LSTM, GRU or RNN loads and runs alike in any mode", "[rounding]") {
@@ -154,14 +154,14 @@ TEST_CASE("the other families follow the mode, and stay accurate", "[rounding]")
   const int64_t shape[] = {kSide, kSide};
   const lanemath_optimizer_options adam = defaults_of(LANEMATH_ADAM);
   const std::vector<Call> calls{
-      {"elementwise", [](float* x, float* y) { AddScaleU(0.3F, x, y, kSize); }},
-      {"reduce", [](float* x, float* y) { y[0] = Dist2(x, y, kSize); }},
+      {"elementwise", [](float* x, float* y) { AddScaleU(0.3F, x, y, kElements); }},
+      {"reduce", [](float* x, float* y) { y[0] = Dist2(x, y, kElements); }},
       {"dense", [](float* x, float* y) { MatMulTranA(true, x, x, y, kSide, kSide); }},
       {"sparse", [=](float* x, float* y) { AddScaleSU(0.3F, x, index, y, kSide); }},
       {"csr", [&](float* x, float* y) { MatMulRU(true, starts, index, x, x, y, 2); }},
       {"sdca", [](float* x, float* y) { SdcaL1UpdateU(0.3F, x, 0.4F, y, y + kSide, kSide); }},
       {"max-norm", [](float* /*x*/, float* y) { ScaleMaxNormA(1, y, kSide, kSide); }},
-      {"sqrt", [](float* x, float* y) { ApplySqrtA(x, y, kSize); }},
+      {"sqrt", [](float* x, float* y) { ApplySqrtA(x, y, kElements); }},
       {"adadelta",
        [](float* x, float* y) {
          ScaleAdadeltaU(y, y + kSide, y + 2 * kSide, 0.9F, 1e-6F, x, kSide);
@@ -191,7 +191,7 @@ TEST_CASE("the other families follow the mode, and stay accurate", "[rounding]")
       {"Adam", [&](float* x, float* y) {
          step_all<float>(adam, 3, {{kSide, y, x, {y + kSide, y + 2 * kSide}}});
        }}};
-  const auto x = Random(3).values(kSize);
+  const auto x = Random(3).values(kElements);
   for (const Call& call : calls) {
     CAPTURE(call.name);
     const auto nearest = result_in(FE_TONEAREST, call, x);

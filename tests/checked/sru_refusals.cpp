@@ -11,7 +11,7 @@ using namespace lanemath::test;
 
 TEST_CASE("bad options and handles are refused", "[sru]") {
   Random random(1);
-  const StateDict tensors = random_state_dict({}, random);
+  const StateDict tensors = random_state_dict(SruSpec{}, random);
   const Weights weights = weights_of(tensors);
   lanemath_sru* handle = nullptr;
   const auto create = [&](lanemath_sru_options options) {

@@ -1,9 +1,6 @@
 #include <lanemath/aitisa.h>
 #include <lanemath/lanemath.h>
-#include <unistd.h>
 
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "tests/guest/watched_heap.h"
@@ -12,6 +9,7 @@
 #include "tests/support/outcome.h"
 #include "tests/support/sample_graphs.h"
 #include "tests/support/sru_model.h"
+#include "tests/support/temporary_directory.h"
 #include "tests/support/threads.h"
 
 using namespace lanemath::test;
@@ -90,9 +88,8 @@ TEST_CASE("loading a model survives every failed allocation") {
   const SruSpec spec{.projection_size = 3, .layer_norm = true, .proj_input_to_hidden_first = true};
   const StateDict tensors = random_state_dict(spec, random);
   const std::string bytes = to_safetensors(tensors, R"({"use_tanh": "false"})");
-  const auto path =
-      std::filesystem::temp_directory_path() / ("lanemath-" + std::to_string(getpid()));
-  std::ofstream(path) << bytes;
+  const TemporaryDirectory folder;  // which is listed, and so must not change
+  const std::string path = folder.file_of(bytes);
   std::vector<lanemath_named_tensor> named;
   for (const auto& [name, tensor] : tensors) {
     named.push_back({name.c_str(),
@@ -108,7 +105,6 @@ TEST_CASE("loading a model survives every failed allocation") {
   check_every_failure(loading("tensors", spec, [&](auto set) {
     return lanemath_weights_from_tensors(named.data(), std::ssize(named), set);
   }));
-  std::filesystem::remove(path);
 }
 
 TEST_CASE("making a graph, its plan and a stream survives every failed allocation") {

@@ -13,15 +13,15 @@
 namespace lanemath {
 namespace {
 
-using Loops = LoopNest<2>;
-enum Operand { kIn, kOut };
+using ScaleLoops = LoopNest<2>;
+enum ScaleOperand { kFrom, kTo };
 
 // The loop that runs along x's memory, if that is not the innermost and both are long enough to
 // transpose.
-const Loops::Loop* loop_across(const Loops& nest) {
+const ScaleLoops::Loop* loop_across(const ScaleLoops& nest) {
   constexpr std::size_t kLeastSide = 8;
-  const auto runs_along_x = [](const Loops::Loop& loop) {
-    return loop.strides[kIn] == 1 && loop.extent >= kLeastSide;
+  const auto runs_along_x = [](const ScaleLoops::Loop& loop) {
+    return loop.strides[kFrom] == 1 && loop.extent >= kLeastSide;
   };
   const auto loops = nest.loops();
   const auto found = std::ranges::find_if(loops, runs_along_x);
@@ -40,12 +40,12 @@ void prefetch(const T* run, std::size_t count) {
 // Along the output's memory, each element of x would come from another cache line. So squares of x
 // are transposed into a tile, and written out from there.
 template <class T>
-void scale_transposing(T factor, const T* x, T* out, const Loops& nest, const Loops::Loop& down,
-                       Member member) {
+void scale_transposing(T factor, const T* x, T* out, const ScaleLoops& nest,
+                       const ScaleLoops::Loop& down, Member member) {
   constexpr std::size_t kSide = 64;
-  const Loops::Loop& along = nest.inner();
-  Loops batch;
-  for (const Loops::Loop& loop : nest.loops()) {
+  const ScaleLoops::Loop& along = nest.inner();
+  ScaleLoops batch;
+  for (const ScaleLoops::Loop& loop : nest.loops()) {
     if (&loop != &down && &loop != &along) {
       batch.add(loop.extent, loop.strides);
     }
@@ -54,9 +54,9 @@ void scale_transposing(T factor, const T* x, T* out, const Loops& nest, const Lo
   const std::size_t bands = divide_up(down.extent, kSide);
   const Range mine = member.share_of(batch.size() * bands);
   for (std::size_t band = mine.begin; band < mine.end; ++band) {
-    const Loops::Offsets at = batch.offsets_at(band / bands);
-    const Matrix<const T> from{x + at[kIn], down.strides[kIn], along.strides[kIn]};
-    const Matrix<T> to{out + at[kOut], down.strides[kOut], along.strides[kOut]};
+    const ScaleLoops::Offsets at = batch.offsets_at(band / bands);
+    const Matrix<const T> from{x + at[kFrom], down.strides[kFrom], along.strides[kFrom]};
+    const Matrix<T> to{out + at[kTo], down.strides[kTo], along.strides[kTo]};
     const std::size_t top = band % bands * kSide;
     const std::size_t height = std::min(kSide, down.extent - top);
     for (const Range columns : Blocks({0, along.extent}, kSide)) {
@@ -85,13 +85,13 @@ template <class T>
 void scale(T factor, const View* x, const View& out) {
   static constexpr T kOne = 1;
   const T* from = x != nullptr ? x->data<T>() : &kOne;
-  Loops loops;
+  ScaleLoops loops;
   const auto axes = out.axes_by_stride();
   for (const std::size_t axis : std::span(axes).first(out.rank())) {
     loops.add(out.extent(axis), {x != nullptr ? x->stride(axis) : 0, out.stride(axis)});
   }
   const auto steps = loops.inner().strides;
-  const Loops::Loop* across = loop_across(loops);
+  const ScaleLoops::Loop* across = loop_across(loops);
   constexpr double kBytesPerMicrosecond = 5e4;
   Team team(static_cast<double>(out.size() * sizeof(T)) / kBytesPerMicrosecond);
   team.run(team.size(), [&](Member member) {
@@ -100,8 +100,8 @@ void scale(T factor, const View* x, const View& out) {
       return;
     }
     loops.for_each_run(member.share_of(out.size(), 64), [&](auto at, std::size_t count) {
-      tensor_kernels<T>().scale(count, factor, from + at[kIn], steps[kIn], out.data<T>() + at[kOut],
-                                steps[kOut]);
+      tensor_kernels<T>().scale(count, factor, from + at[kFrom], steps[kFrom],
+                                out.data<T>() + at[kTo], steps[kTo]);
     });
   });
 }

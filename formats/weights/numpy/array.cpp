@@ -16,7 +16,7 @@ struct NumpyType {
   std::size_t size;
 };
 
-constexpr auto kTypes = std::to_array<NumpyType>({
+constexpr auto kNumpyTypes = std::to_array<NumpyType>({
     {"f2", "F16", 2},           {"f4", "F32", 4},   {"f8", "F64", 8},    {"f12", "LONG_DOUBLE", 12},
     {"f16", "LONG_DOUBLE", 16}, {"i1", "I8", 1},    {"i2", "I16", 2},    {"i4", "I32", 4},
     {"i8", "I64", 8},           {"u1", "U8", 1},    {"u2", "U16", 2},    {"u4", "U32", 4},
@@ -27,7 +27,7 @@ constexpr auto kTypes = std::to_array<NumpyType>({
 
 const NumpyType& type_of(const StoredTensor& tensor, std::string_view text) {
   const std::string_view code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
-  for (const NumpyType& type : kTypes) {
+  for (const NumpyType& type : kNumpyTypes) {
     if (type.size == 0 ? code.starts_with(type.code) : code == type.code) {
       return type;
     }

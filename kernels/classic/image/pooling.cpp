@@ -32,7 +32,7 @@ struct Maximum {
 };
 
 template <template <class> class Pool>
-struct Forward {
+struct Pooling {
   static constexpr bool kScatters = false;
   WindowTables tables;
   bool add;
@@ -198,11 +198,11 @@ struct MaximumBack {
 };
 
 void mean(bool add, const WindowTables& tables, const float* image, float* out) {
-  run_layer(Forward<Mean>{tables, add, image, out});
+  run_layer(Pooling<Mean>{tables, add, image, out});
 }
 
 void maximum(bool add, const WindowTables& tables, const float* image, float* out) {
-  run_layer(Forward<Maximum>{tables, add, image, out});
+  run_layer(Pooling<Maximum>{tables, add, image, out});
 }
 
 void mean_back(const WindowTables& tables, const float* error, float* gradient) {

@@ -71,7 +71,7 @@ struct Divisors : Normalization {
   }
 };
 
-struct Forward : Divisors {
+struct Normalizing : Divisors {
   static constexpr bool kScatters = false;
   bool add;
   float* out;
@@ -174,7 +174,7 @@ struct Back : Divisors {
 
 void forward(bool add, const Normalization& settings, const WindowTables& tables,
              const float* image, float* out) {
-  run_layer(Forward{{settings, tables, image}, add, out});
+  run_layer(Normalizing{{settings, tables, image}, add, out});
 }
 
 void back(const Normalization& settings, const WindowTables& tables, const float* error,
