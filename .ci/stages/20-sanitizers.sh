@@ -10,6 +10,9 @@ CC=clang-19 CXX=clang++-19 CFLAGS=$flags CXXFLAGS="$flags -stdlib=libc++" \
   quick_build build-sanitizers 'api_tests dispatch_tests tests/fuzz/all' \
   -DLANEMATH_FUZZ=ON -DLANEMATH_THREADS=plain -DLANEMATH_FUTEXES=OFF
 
-export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
-# The narrowest level, and the best one in the smallest blocks. `all` has the others.
-ctest --test-dir build-sanitizers --tests-regex '^(api\.baseline|api\.caches\.32,256|dispatch|fuzz\..*)$'
+# Catch2's main is not instrumented, which libc++'s marks on vectors cannot bear.
+export ASAN_OPTIONS=allocator_may_return_null=1:detect_container_overflow=0 UBSAN_OPTIONS=print_stacktrace=1
+# The narrowest level, and the best one in the smallest blocks. `all` has the others, and the long tests.
+LANEMATH_ISA=baseline build-sanitizers/tests/api_tests "$quick"
+LANEMATH_CACHE_KIB=32,256 build-sanitizers/tests/api_tests "$quick"
+ctest --test-dir build-sanitizers --tests-regex '^(dispatch|fuzz\..*)$'

@@ -170,7 +170,7 @@ constexpr Shapes kShapes = list_shapes();
 
 void multiply(const Block& block, void* const* operands, size_t rows, size_t columns) {
   // Four strips are better taken together by lower tiles than two at a time.
-  constexpr size_t kUsualRows = min<size_t>(6, kTileRows);
+  constexpr auto kUsualRows = min<size_t>(6, kTileRows);
   const size_t strip_count = (columns + kLanes<float> - 1) / kLanes<float>;
   const size_t widest = kShapes.widest[rows <= kTileRows ? rows : kUsualRows];
   for (size_t strip = 0; strip < strip_count;) {

@@ -205,7 +205,7 @@ void run_any_width(const TinyLayer& layer) {
     // A row takes registers for its sums and its input, and one is left for a weight.
     constexpr size_t kFit = (kRegisters - 1) / (vectors * Cell::kGates + 1);
     constexpr auto kEnoughToHideWaits = min<size_t>(4, kRegisters / 4 / vectors);
-    constexpr size_t kRows = max<size_t>(min(kFit, kEnoughToHideWaits), 1);
+    constexpr auto kRows = max<size_t>(min(kFit, kEnoughToHideWaits), 1);
     run_tiles<Tile<Cell, vectors, kRows>, Tile<Cell, vectors, min<size_t>(kRows, 2)>, One>(layer);
   } else if constexpr (vectors < kMostNarrowVectors) {
     run_any_width<Cell, vectors + 1, 1>(layer);

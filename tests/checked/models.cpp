@@ -312,7 +312,8 @@ TEST_CASE("a model reports just the arguments that it had to assume", "[models]"
 
 TEST_CASE("an argument that changes the results is never guessed", "[models]") {
   constexpr const char* kStrict = R"({"assume_defaults": false})";
-  const Weights rnn = weights_of(keys_of(RnnSpec{.cell = LANEMATH_CELL_RNN}));
+  const StateDict rnn_keys = keys_of(RnnSpec{.cell = LANEMATH_CELL_RNN});
+  const Weights rnn = weights_of(rnn_keys);
   lanemath_rnn* handle = nullptr;
   for (const char* words : {"gave: nonlinearity.", R"(nonlinearity="tanh")",
                             R"({"nonlinearity": "tanh"})", "assume_defaults=True"}) {
