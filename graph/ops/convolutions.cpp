@@ -18,8 +18,7 @@ std::optional<View> bias_of(Call& call, const Weights& weights) {
 std::shared_ptr<const Weights> filter_weights(Call& call) {
   return call.packed({1}, {call.integer("group", 1)}, [&] {
     call.require_rank(1, 3);
-    return pack_weights(call.builder, filters_by_group(call, call.floats(1)),
-                        call.narrowing());
+    return pack_weights(call.builder, filters_by_group(call, call.floats(1)), call.narrowing());
   });
 }
 

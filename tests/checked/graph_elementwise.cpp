@@ -16,9 +16,18 @@ struct Function {
   double (*exact)(double);
   double ulps;
   double absolute = 0;  // for those whose formula cancels
+  double largest = kInfinity;
 };
 
 double exact_gelu(double x) { return 0.5 * x * (1 + std::erf(x / std::numbers::sqrt2)); }
+
+// MinGW reduces an angle with too few digits of pi, so there the reference holds only for small
+// ones.
+#ifdef _WIN32
+constexpr double kLargestAngle = 1e6;
+#else
+constexpr double kLargestAngle = kInfinity;
+#endif
 
 const Function kFunctions[] = {
     {"Neg", [](double x) { return -x; }, 0},
@@ -34,8 +43,8 @@ const Function kFunctions[] = {
     {"Exp", [](double x) { return std::exp(x); }, 1.5},
     {"Log", [](double x) { return std::log(x); }, 1.5},
     {"Erf", [](double x) { return std::erf(x); }, 2},
-    {"Sin", [](double x) { return std::sin(x); }, 1},
-    {"Cos", [](double x) { return std::cos(x); }, 1},
+    {"Sin", [](double x) { return std::sin(x); }, 1, 0, kLargestAngle},
+    {"Cos", [](double x) { return std::cos(x); }, 1, 0, kLargestAngle},
     {"Atan", [](double x) { return std::atan(x); }, 3},
     {"Sigmoid", exact_sigmoid, 4},
     {"Tanh", exact_tanh, 4},
@@ -73,6 +82,9 @@ Array sweep() {
 void check_accurate(const Function& function, const Array& x, const Array& y) {
   REQUIRE(y.shape == x.shape);
   for (std::size_t i = 0; i < x.values.size(); ++i) {
+    if (std::abs(x.values[i]) > function.largest) {
+      continue;
+    }
     const double want = overflowing(function.exact(x.values[i]));
     const double ulps = ulps_off(static_cast<float>(y.values[i]), want);
     // Next to the smallest normal number a formula's terms are denormal, and so count as zero.

@@ -35,9 +35,9 @@ typedef struct lanemath_graph_options {
 /* An input or an output. A graph's port says what the file declares, and a plan's is exact. */
 typedef struct lanemath_port {
   const char* name;
-  lanemath_dtype dtype; /* -1 for a graph's output whose type the file does not give */
-  int32_t rank;         /* -1 in a graph if the file does not say */
-  const int64_t* shape; /* -1 in a graph for a size that is free */
+  lanemath_dtype dtype;          /* -1 for a graph's output whose type the file does not give */
+  int32_t rank;                  /* -1 in a graph if the file does not say */
+  const int64_t* shape;          /* -1 in a graph for a size that is free */
   const char* const* axis_names; /* in a graph: each free size's name, or else ""; NULL in a plan */
   int64_t bytes;                 /* in a plan: of the dense array */
   int32_t steers;   /* in a plan: 1 if it holds only for the values that this input had */
@@ -68,8 +68,8 @@ typedef struct lanemath_plan_info {
   int64_t weight_bytes;  /* that those products read */
 } lanemath_plan_info;
 
-/* One run's arrays, in the order of the ports: dense, row-major, and of the plan's types and shapes.
- * No output may overlap another array. Zero the fields that you do not use. */
+/* One run's arrays, in the order of the ports: dense, row-major, and of the plan's types and
+ * shapes. No output may overlap another array. Zero the fields that you do not use. */
 typedef struct lanemath_graph_io {
   size_t struct_size; /* sizeof(lanemath_graph_io) */
   const void* const* inputs;
@@ -125,9 +125,9 @@ lanemath_status lanemath_graph_describe(const lanemath_graph* graph, const char*
  * NULL, only that happens. */
 lanemath_status lanemath_graph_read_file(const lanemath_graph* graph, void* bytes, int64_t* size);
 
-/* `inputs` has a dense tensor for each of the graph's inputs, or is NULL if the file fixes all their
- * shapes. A tensor's data is read only if it steers a shape, such as a sample rate that picks a
- * branch, and may otherwise be NULL. Only an input of up to 16 elements can steer. */
+/* `inputs` has a dense tensor for each of the graph's inputs, or is NULL if the file fixes all
+ * their shapes. A tensor's data is read only if it steers a shape, such as a sample rate that picks
+ * a branch, and may otherwise be NULL. Only an input of up to 16 elements can steer. */
 lanemath_status lanemath_plan_create(const lanemath_graph* graph, const lanemath_tensor* inputs,
                                      int64_t input_count, lanemath_plan** plan);
 void lanemath_plan_destroy(lanemath_plan* plan);
