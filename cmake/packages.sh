@@ -92,7 +92,7 @@ use_conda_tools() {
 # Fills $graph_peers with ONNX Runtime and its header, for the benchmark of whole models.
 graph_peers=$cache/graph-peers
 install_graph_peers() {
-  conda_environment "$graph_peers" numpy onnx 'onnxruntime[version=">=1.26",build="*cpu"]' \
+  conda_environment "$graph_peers" numpy onnx sympy 'onnxruntime[version=">=1.26",build="*cpu"]' \
     'onnxruntime-cpp=*=*cpu'
 }
 

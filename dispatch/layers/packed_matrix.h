@@ -50,7 +50,8 @@ class PackedMatrix {
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] size_t inputs() const { return inputs_; }
   [[nodiscard]] size_t columns() const { return columns_; }
-  [[nodiscard]] size_t bytes() const;
+  [[nodiscard]] size_t weight_words() const;
+  [[nodiscard]] size_t bytes() const;  // with the bias and the scales
 
   // Whether multiply() takes dense rows of floats instead of converted ones.
   [[nodiscard]] bool takes_dense_rows() const { return form_ != Form::converting; }
@@ -124,7 +125,6 @@ class PackedMatrix {
   void for_each_unpacked_strip(const Visit& visit) const;
 
   [[nodiscard]] const float* scales() const { return scales_.empty() ? nullptr : scales_.data(); }
-  [[nodiscard]] size_t weight_words() const;
   [[nodiscard]] float* strip_of(size_t column) const;
 
   Form form_;

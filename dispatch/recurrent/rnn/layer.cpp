@@ -9,6 +9,7 @@
 
 #include "dispatch/recurrent/pass.h"
 #include "dispatch/recurrent/rnn/model.h"
+#include "dispatch/runtime/caches.h"
 #include "dispatch/runtime/resolver.h"
 
 namespace lanemath {
@@ -59,6 +60,7 @@ class RnnDirectionRun {
         c_(pass.c(layer, direction)),
         units_(member.share_of(config_.hidden_size, kBandUnits)),
         outputs_(member.share_of(config_.h_size(), kBandUnits)),
+        block_units_for_one_row_(block_units_for_one_row(*weights_.state, units_)),
         reverse_sweep_(pass.reverse_sweep()) {}
 
   void run(Grid<const float> x, Grid<float> y) {
@@ -94,6 +96,13 @@ class RnnDirectionRun {
 
   static Range columns_of(Range units, size_t gates) {
     return {units.begin * gates, round_up(units.end * gates, kBandUnits)};
+  }
+
+  // A lone block has no order to reverse, so one that overflows L1 is cut in two.
+  static size_t block_units_for_one_row(const PackedMatrix& state, Range units) {
+    const bool is_lone = units.size() <= kBlockUnits + kBandUnits;
+    const bool overflows = state.weight_words() * sizeof(float) > cache_sizes().l1;
+    return is_lone && overflows ? 2 * kBandUnits : kBlockUnits;
   }
 
   // Hidden states survive int8, but a model's own input may have features of very different sizes.
@@ -218,7 +227,8 @@ class RnnDirectionRun {
     // A last band alone has too few sums to keep the multipliers busy, so it joins its neighbour.
     const size_t cut = units.size() > kBandUnits ? units.end - kBandUnits : units.end;
     const bool reversed = reverse_sweep_ && step_.size() < kTileRowsMultiple;
-    sweep({units.begin, cut}, kBlockUnits, reversed, [&](Range block) {
+    const size_t block_units = step_.size() == 1 ? block_units_for_one_row_ : kBlockUnits;
+    sweep({units.begin, cut}, block_units, reversed, [&](Range block) {
       visit(Range{block.begin, block.end == cut ? units.end : block.end});
     });
   }
@@ -275,6 +285,7 @@ class RnnDirectionRun {
   const Rows<float> c_;
   const Range units_;    // ours
   const Range outputs_;  // likewise; they differ from the units only after a projection
+  const size_t block_units_for_one_row_;
   bool reverse_sweep_;
 
   const float* converted_x_ = nullptr;
