@@ -4,6 +4,7 @@
 #include <cpuinfo_x86.h>
 
 #include <cstdint>
+#include <string_view>
 
 namespace lanemath {
 namespace {
@@ -28,7 +29,8 @@ bool has_avx_vnni() {
 }
 
 CpuFeatures detect_features() {
-  const cpu_features::X86Features has = cpu_features::GetX86Info().features;
+  const cpu_features::X86Info info = cpu_features::GetX86Info();
+  const cpu_features::X86Features& has = info.features;
 
   // Without XSAVE cpu_features takes SSE4 from /proc/cpuinfo, which under an emulator describes
   // the host. CPUID describes the processor that runs us.
@@ -54,6 +56,7 @@ CpuFeatures detect_features() {
       .avx512_vnni = has.avx512vnni != 0,
       .os_saves_ymm = has_all(saved, kYmmState),
       .os_saves_zmm = has_all(saved, kZmmState),
+      .is_intel = std::string_view(info.vendor) == "GenuineIntel",
   };
 }
 

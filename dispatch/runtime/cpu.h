@@ -15,6 +15,7 @@ struct CpuFeatures {
   bool avx512_vnni = false;
   bool os_saves_ymm = false;  // without this, a thread switch would lose the wide registers
   bool os_saves_zmm = false;
+  bool is_intel = false;
 
   bool neon = false;  // as every 64-bit Arm CPU
   bool neon_dotprod = false;

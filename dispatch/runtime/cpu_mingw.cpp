@@ -24,6 +24,7 @@ CpuFeatures detect_features() {
       .avx512_vnni = __builtin_cpu_supports("avx512vnni") != 0,
       .os_saves_ymm = avx,
       .os_saves_zmm = avx512f,
+      .is_intel = __builtin_cpu_is("intel") != 0,
   };
 }
 

@@ -70,10 +70,12 @@ Isa resolve(const CpuFeatures& cpu, const char* request) {
     if (candidate.runs_on(cpu)) {
       best = {candidate.level, {.bf16 = has(candidate.bf16), .int8 = has(candidate.int8)}};
       if (request != nullptr && strcasecmp(request, candidate.name) == 0) {
-        break;
+        return best;
       }
     }
   }
+  // Intel's bf16 products take up to 1.8 times as long as widening the weights does.
+  best.extensions.bf16 = best.extensions.bf16 && !cpu.is_intel;
   return best;
 }
 

@@ -55,6 +55,13 @@ TEST_CASE("extensions are chosen one by one, and only those of the level") {
   CHECK(extensions_for({.neon = true}) == ",");
 }
 
+TEST_CASE("Intel's slow bf16 products are used only if the level is asked for") {
+  CpuFeatures intel = kEverything;
+  intel.is_intel = true;
+  CHECK(extensions_for(intel) == "avx512vnni,");
+  CHECK(extensions_for(intel, "avx512") == "avx512vnni,avx512bf16");
+}
+
 TEST_CASE("a level's core leaves its extensions out") {
   CHECK(extensions_for(kEverything, "avx2-core") == ",");
   CHECK(extensions_for(kEverything, "avx512-core") == ",");
