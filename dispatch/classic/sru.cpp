@@ -3,8 +3,8 @@
 // in vectors, with a column for each step of each sequence.
 //
 // A chunk of columns stays in L2 while the weights pass over it, a block of units at a time, and
-// each block's gates follow its products at once. Threads take different units or different
-// sequences, and never wait for each other.
+// each block's gates follow its products at once. Threads take different sequences, or else
+// share each chunk's blocks.
 #include "dispatch/classic/sru.h"
 
 #include <algorithm>
@@ -107,13 +107,22 @@ class Worker {
     }
   }
 
-  void run(Range units, Range sequences) const {
+  // Any member may take a block on from where another left it.
+  void share_state_with(const Worker& other) { state_ = other.state_; }
+
+  void run(Member member, Range sequences) const {
     for (const Range group : Blocks(sequences, plan_.chunk_sequences)) {
       for (const Range steps : Blocks({0, call_.steps}, plan_.chunk_steps)) {
+        if (group.begin > sequences.begin || steps.begin > 0) {
+          member.wait_or_disband();
+        }
+        if (member.has_left()) {
+          return;
+        }
         const Chunk chunk{steps, group, leftover_columns(call_, steps.size() * group.size())};
         gather_inputs(chunk);
-        sweep(units, kClassicBlockUnits, plan_.reversed,
-              [&](Range block) { run_block(chunk, block); });
+        member.share_blocks(call_.units, kLineFloats / 2, kClassicBlockUnits, plan_.reversed,
+                            [&](Range block) { run_block(chunk, block); });
       }
     }
   }
@@ -237,15 +246,19 @@ void run_on_threads(const ClassicSru& call) {
   const Plan plan = make_plan(call, team.size());
   const size_t bytes_each = Arena::measure([&](Arena& arena) { Worker(call, plan, arena); });
   const CallBuffer<std::byte> memory(bytes_each * plan.threads);
+  const auto worker_of = [&](size_t index) {
+    Arena arena(memory.data() + index * bytes_each);
+    return Worker(call, plan, arena);
+  };
 
   team.run(plan.threads, [&](Member member) {
     const FlushDenormals flushing;
-    Arena arena(memory.data() + member.index * bytes_each);
-    const Worker worker(call, plan, arena);
+    Worker worker = worker_of(member.index);
     if (plan.split_by_sequence) {
-      worker.run({0, call.units}, member.share_of(call.batch, kLineFloats));
+      worker.run(Member{}, member.share_of(call.batch, kLineFloats));
     } else {
-      worker.run(member.share_of(call.units, kLineFloats / 2), {0, call.batch});
+      worker.share_state_with(worker_of(0));
+      worker.run(member, {0, call.batch});
     }
   });
 }

@@ -54,6 +54,11 @@ struct alignas(kApart) Seat {
   std::atomic<int> cpu = 0;  // the caller's when it invites, and the worker's when it has finished
 };
 
+// The blocks of a member's share that nobody has taken. Between uses it is 0 or less.
+struct alignas(kApart) Backlog {
+  std::atomic<std::ptrdiff_t> blocks = 0;
+};
+
 constexpr uint64_t kNever = UINT64_MAX;
 
 struct Pool {
@@ -70,6 +75,7 @@ struct Pool {
 constinit std::atomic<bool> turn_is_taken = false;
 constinit Pool pool;
 constinit std::array<Seat, kMaxThreads> seats;
+constinit std::array<Backlog, kMaxThreads> backlogs;
 
 std::span<Seat> seats_of_team(std::size_t size) { return std::span(seats).first(size - 1); }
 
@@ -184,6 +190,17 @@ std::size_t call_roll(std::span<Seat> invited, Duration patience, Duration& wait
 
 }  // namespace
 
+void Member::offer_blocks(std::size_t blocks) const {
+  backlogs[index].blocks.store(static_cast<std::ptrdiff_t>(blocks), std::memory_order_relaxed);
+}
+
+std::size_t Member::claim_block(std::size_t owner) {
+  std::atomic<std::ptrdiff_t>& blocks = backlogs[owner].blocks;
+  // Looking first keeps the count of an idle member from falling without end.
+  const bool has_some = blocks.load(std::memory_order_relaxed) > 0;
+  return has_some ? std::max<std::ptrdiff_t>(blocks.fetch_sub(1, std::memory_order_relaxed), 0) : 0;
+}
+
 void Member::wait_for_team() const {
   if (count == 1) {
     return;
@@ -278,6 +295,9 @@ workers::Outcome workers::run(std::size_t size, Task task, Waits waits) {
 void workers::forget() {
   for (Seat& seat : std::span(seats).first(pool.requested.get())) {
     std::construct_at(&seat);
+  }
+  for (Backlog& backlog : std::span(backlogs).first(pool.requested.get())) {
+    std::construct_at(&backlog);
   }
   std::construct_at(&pool);
   end_turn();

@@ -14,20 +14,15 @@ void* pointer_to(Address address, const std::uintptr_t* bases, std::uintptr_t sh
   return reinterpret_cast<void*>(bases[address.base] + address.offset + shift);  // NOLINT(*-to-ptr)
 }
 
-// Calls work(slices, thread) for each thread's share.
+// Calls work(member) on each thread that so many slices get.
 template <class Work>
-void share(std::size_t slices, std::size_t grain, double microseconds, std::size_t threads,
-           const Work& work) {
+void with_team(std::size_t slices, double microseconds, std::size_t threads, const Work& work) {
   if (threads == 1 || slices == 1) {
-    work(Range{0, slices}, 0);
+    work(Member{});
     return;
   }
   Team team(microseconds);
-  team.run(std::min(threads, slices), [&](Member member) {
-    if (const Range own = member.share_of(slices, grain); own.size() > 0) {
-      work(own, member.index);
-    }
-  });
+  team.run(std::min(threads, slices), work);
 }
 
 void run_band(const Pass& pass, Range band, std::size_t thread, const std::uintptr_t* bases) {
@@ -47,10 +42,9 @@ void run_pass(const Instruction::Extra& extra, const std::uintptr_t* bases, std:
   // With many bands, shares of whole ones are nearly equal, and keep vectors and tiles whole.
   constexpr std::size_t kManyBandsEach = 8;
   const std::size_t grain = pass.slices >= kManyBandsEach * threads * pass.band ? pass.band : 1;
-  share(pass.slices, grain, extra.microseconds, threads, [&](Range slices, std::size_t thread) {
-    for (const Range band : Blocks(slices, pass.band)) {
-      run_band(pass, band, thread, bases);
-    }
+  with_team(pass.slices, extra.microseconds, threads, [&](Member member) {
+    member.share_blocks(pass.slices, grain, pass.band, false,
+                        [&](Range band) { run_band(pass, band, member.index, bases); });
   });
 }
 
@@ -61,8 +55,10 @@ void run_routine(const Instruction::Extra& extra, const std::uintptr_t* bases,
     operands[i] = pointer_to(extra.operands[i], bases);
   }
   const Routine& routine = extra.routine;
-  share(routine.slices, 1, extra.microseconds, threads, [&](Range slices, std::size_t /*thread*/) {
-    routine.run(operands.data(), slices, routine.slices == 1 ? threads : 1);
+  with_team(routine.slices, extra.microseconds, threads, [&](Member member) {
+    if (const Range slices = member.share_of(routine.slices); slices.size() > 0) {
+      routine.run(operands.data(), slices, routine.slices == 1 ? threads : 1);
+    }
   });
 }
 

@@ -1,5 +1,6 @@
 #include "dispatch/runtime/team.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -146,6 +147,44 @@ TEST_CASE("workers that miss the roll call are left out, and the rest are number
     smallest = std::min(smallest, members);
   }
   CHECK(smallest < kSize);
+}
+
+TEST_CASE("every block is taken once, and the others help a member that is held up") {
+  constexpr std::size_t kSize = 3;
+  constexpr std::size_t kItems = 103;
+  constexpr int kRounds = 4;
+  struct Tally {
+    std::array<std::atomic<int>, kItems> visits{};
+    std::array<std::atomic<std::size_t>, kSize> blocks{};
+    std::atomic<bool> is_held_up = false;
+  } tally;
+  const auto take = [](const void* context, Member member) {
+    Tally& sheet = **static_cast<Tally* const*>(context);
+    for (int round = 0; round < kRounds; ++round) {
+      member.share_blocks(kItems, 2, 5, round % 2 == 1, [&](Range block) {
+        if (round == 0) {
+          if (member.index == 1) {
+            sheet.is_held_up = true;
+          }
+          while (!sheet.is_held_up) {
+            std::this_thread::yield();
+          }
+          std::this_thread::sleep_for(member.index == 1 ? 300ms : 0ms);
+          ++sheet.blocks[member.index];
+        }
+        for (std::size_t item = block.begin; item < block.end; ++item) {
+          ++sheet.visits[item];
+        }
+      });
+      member.wait_for_team();
+    }
+  };
+  REQUIRE(workers::hire(kSize, 1min) == kSize);
+  Tally* const sheet = &tally;
+  const workers::Waits waits{.patience = 1min, .spin = {}, .linger = {}, .most_loss = 1min};
+  REQUIRE(workers::run(kSize, {take, &sheet}, waits).members == kSize);
+  CHECK(std::ranges::all_of(tally.visits, [](const auto& visits) { return visits == kRounds; }));
+  CHECK(tally.blocks[1] < kItems / kSize / 5);
 }
 
 TEST_CASE("a team disbands where it may, once it has lost more than it is allowed") {

@@ -12,6 +12,8 @@ Team::Team(double /*microseconds*/, std::size_t /*most_threads*/) {}
 Team::~Team() = default;
 void Team::run_together(std::size_t /*threads*/, Task task) { task.call(task.context, {}); }
 
+void Member::offer_blocks(std::size_t /*blocks*/) const {}
+std::size_t Member::claim_block(std::size_t /*owner*/) { return 0; }
 void Member::wait_for_team() const {}
 void Member::wait_or_disband() {}
 
