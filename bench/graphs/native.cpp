@@ -19,9 +19,11 @@ void model_repeat(bench::Model* model, int64_t calls) {
   for (int64_t i = 0; i < calls; ++i) model->call();
 }
 
-void model_work(const bench::Model* model, int64_t* multiply_adds, int64_t* weight_bytes) {
+void model_work(const bench::Model* model, int64_t* multiply_adds, int64_t* weight_bytes,
+                int64_t* held_bytes) {
   *multiply_adds = model->multiply_adds;
   *weight_bytes = model->weight_bytes;
+  *held_bytes = model->held_bytes;
 }
 
 void model_close(bench::Model* model) { delete model; }

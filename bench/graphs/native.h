@@ -25,7 +25,8 @@ struct Model {
 
   // Of one call, if the contender can tell.
   int64_t multiply_adds = 0;
-  int64_t weight_bytes = 0;
+  int64_t weight_bytes = 0;  // counted each time that a product reads them
+  int64_t held_bytes = 0;
 };
 
 // On one thread. The inputs outlive the model.

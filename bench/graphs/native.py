@@ -63,12 +63,14 @@ def call_seconds(caller: Path, library: Path, case: Case) -> float:
 def floor_seconds(caller: Path, library: Path, plain: Path, case: Case) -> float:
     """The longer of the products at the peak, and of reading as many bytes as their weights."""
     module, probes = ctypes.CDLL(str(caller)), ctypes.CDLL(str(plain))
-    multiply_adds, weight_bytes = c_int64(), c_int64()
+    multiply_adds, weight_bytes, held_bytes = c_int64(), c_int64(), c_int64()
     with opened(module, library, case) as model:
-        module.model_work(model, byref(multiply_adds), byref(weight_bytes))
+        module.model_work(model, byref(multiply_adds), byref(weight_bytes), byref(held_bytes))
     in_int8 = case.is_quantized and hasattr(probes, "probe_int8")
     products = 2 * multiply_adds.value / peak(probes, "probe_int8" if in_int8 else "probe_f32")
-    return max(products, weight_bytes.value / bandwidth(probes, weight_bytes.value))
+    # An unrolled loop reads the same weights many times, from a nearer cache than their sum needs.
+    footprint = min(weight_bytes.value, held_bytes.value)
+    return max(products, weight_bytes.value / bandwidth(probes, footprint))
 
 
 def peak(probes: ctypes.CDLL, name: str) -> float:

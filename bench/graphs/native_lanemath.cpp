@@ -40,6 +40,7 @@ class Stream : public Model {
     check(LOOKUP(library, lanemath_plan_get_info)(plan, &planned));
     multiply_adds = planned.multiply_adds;
     weight_bytes = planned.weight_bytes;
+    held_bytes = declared.weight_bytes;
     for (const lanemath_port& port : std::span(planned.outputs, planned.output_count)) {
       const auto feeds = [&](const auto& state) { return state.output == std::string(port.name); };
       const bool is_state = std::ranges::any_of(states, feeds);

@@ -64,7 +64,7 @@ typedef struct lanemath_plan_info {
   int64_t output_count;
   int64_t workspace_bytes;
   int64_t step_count;
-  int64_t multiply_adds; /* in a run's products */
+  int64_t multiply_adds; /* in a run's products; an If that stays data counts both branches */
   int64_t weight_bytes;  /* that those products read */
 } lanemath_plan_info;
 
