@@ -248,15 +248,17 @@ TEST_CASE("an old XLA tensor is a NumPy array in the pickle", "[weights]") {
 TEST_CASE("numbers beside tensors are not passed over", "[weights]") {
   const auto with = [](const std::string& key, const std::string& value) {
     const std::string weight = text("weight") + tensor(0, {1, 2}, {2, 1});
-    return weights_of(torch_archive(dictionary(weight + text(key) + value)));
+    return torch_archive(dictionary(weight + text(key) + value));
   };
-  const auto load_linear = [](const Weights& weights) {
+  const auto load_linear = [](const std::string& file) {
     lanemath_linear* layer = nullptr;
-    const lanemath_status status = lanemath_linear_load(weights.get(), nullptr, nullptr, &layer);
+    const lanemath_status status =
+        lanemath_linear_load(weights_of(file).get(), nullptr, nullptr, &layer);
     lanemath_linear_destroy(layer);
     return status;
   };
-  CHECK(values_of(with("bias", numpy_array("C\4\0\0\xC0\x3F"s)), "bias") == Values{1.5F});
+  CHECK(values_of(weights_of(with("bias", numpy_array("C\4\0\0\xC0\x3F"s))), "bias") ==
+        Values{1.5F});
   check_refusal(load_linear(with("bias", numpy_array("N"))), "OPAQUE", LANEMATH_UNSUPPORTED);
 
   const std::string half = "G\x3F\xE0\0\0\0\0\0\0"s;
@@ -268,7 +270,7 @@ TEST_CASE("numbers beside tensors are not passed over", "[weights]") {
                 LANEMATH_UNSUPPORTED);
   const std::string pair =
       text("weight") + tensor(0, {2, 2}, {2, 1}) + text("bias") + tuple(half + half);
-  check_refusal(load_linear(weights_of(torch_archive(dictionary(pair)))), "PYTHON_NUMBERS",
+  check_refusal(load_linear(torch_archive(dictionary(pair))), "PYTHON_NUMBERS",
                 LANEMATH_UNSUPPORTED);
   CHECK(load_linear(with("weight_decay", half)) == LANEMATH_OK);
   CHECK(load_linear(with("bias", "N")) == LANEMATH_OK);
