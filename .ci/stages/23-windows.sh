@@ -5,7 +5,7 @@ install_packages wine wine64
 use_mingw
 all_installed
 
-quick_build build-quick-windows 'api_tests dispatch_tests tests/windows/all' \
+quick_build build-quick-windows 'api_tests dispatch_tests tests/windows/all tests/structure/all' \
   --toolchain cmake/toolchains/windows-x64.cmake -DCMAKE_CXX_FLAGS=-Wa,-mbig-obj
 start_wine
 trap 'wineserver --kill' EXIT

@@ -31,7 +31,10 @@ void read_every_tensor(const lanemath_weights* weights) {
                              dtype == "F64" || dtype == "F8_E4M3" || dtype == "F8_E5M2";
     if (is_floating && info.count <= kMostElementsRead) {
       std::vector<float> values(info.count);
-      require(accepted(lanemath_weights_read(weights, info.name, values.data(), info.count)));
+      const lanemath_status status =
+          lanemath_weights_read(weights, info.name, values.data(), info.count);
+      // Damage to an archive's entry shows only once it is read.
+      require(accepted(status) || status == LANEMATH_BAD_FILE);
     }
   }
 }
