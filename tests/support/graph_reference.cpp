@@ -107,30 +107,32 @@ Array exact_conv(const Array& x, const Array& w, const Array& bias, const Window
 }
 
 Array exact_conv_transpose(const Array& x, const Array& w, int64_t groups, const Window& window) {
-  const auto& [kernel, strides, dilations, pads] = window;
   const int64_t inputs = w.shape[0] / groups;
   const int64_t outputs = w.shape[1];
   Shape shape{x.shape[0], groups * outputs};
   for (const int i : {0, 1}) {
-    const int64_t span = (kernel[i] - 1) * dilations[i] + 1;
-    shape.push_back((x.shape[2 + i] - 1) * strides[i] + span - pads[i] - pads[2 + i]);
+    const int64_t span = (window.kernel[i] - 1) * window.dilations[i] + 1;
+    shape.push_back((x.shape[2 + i] - 1) * window.strides[i] + span - window.pads[i] -
+                    window.pads[2 + i]);
   }
   return tabulate(shape, [&](const Shape& pixel) {
     // The input's place that reaches the pixel through a tap, or -1.
     const auto source = [&](int axis, int64_t tap) {
-      const int64_t place = pixel[2 + axis] + pads[axis] - tap * dilations[axis];
-      const bool hits = place % strides[axis] == 0 && place / strides[axis] < x.shape[2 + axis];
-      return hits ? place / strides[axis] : -1;
+      const int64_t place = pixel[2 + axis] + window.pads[axis] - tap * window.dilations[axis];
+      const bool hits =
+          place % window.strides[axis] == 0 && place / window.strides[axis] < x.shape[2 + axis];
+      return hits ? place / window.strides[axis] : -1;
     };
     double sum = 0;
-    for (int64_t tap = 0; tap < kernel[0] * kernel[1]; ++tap) {
-      const int64_t row = source(0, tap / kernel[1]);
-      const int64_t column = source(1, tap % kernel[1]);
+    for (int64_t tap = 0; tap < window.kernel[0] * window.kernel[1]; ++tap) {
+      const int64_t row = source(0, tap / window.kernel[1]);
+      const int64_t column = source(1, tap % window.kernel[1]);
       for (int64_t i = 0; i < inputs && row >= 0 && column >= 0; ++i) {
         const int64_t input = pixel[1] / outputs * inputs + i;
         sum +=
             x.values[((pixel[0] * x.shape[1] + input) * x.shape[2] + row) * x.shape[3] + column] *
-            w.values[(input * outputs + pixel[1] % outputs) * kernel[0] * kernel[1] + tap];
+            w.values[(input * outputs + pixel[1] % outputs) * window.kernel[0] * window.kernel[1] +
+                     tap];
       }
     }
     return sum;
