@@ -1,6 +1,7 @@
 # Has each target compile the C++ files of a folder, such as formats/weights/, as one. A level's
 # kernels are a target of their own, so levels never meet. APART names the files to leave alone.
 function(join_sources directory)
+  list(APPEND APART kernels/gemm/precision.cpp) # tests/avx_vnni swaps its object for a twin
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     set_target_properties(${target} PROPERTIES

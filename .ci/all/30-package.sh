@@ -47,7 +47,7 @@ pip install --quiet --no-deps --no-index --target "$scratch/wheel" "$wheel"
 run_model=("$cache/old-python/bin/python" "$root/tests/packaging/archive/run_model.py")
 PYTHONPATH=wheel expect_sum "${run_model[@]}"
 PYTHONPATH=wheel expect_sum on_old_glibc "${run_model[@]}"
-(cd "$scratch" && PYTHONPATH=wheel pytest --quiet -p no:cacheprovider "$root/bindings/python/tests")
+(cd "$scratch" && PYTHONPATH=$scratch/wheel pytest --quiet -p no:cacheprovider "$root/bindings/python/tests")
 
 echo "--- The source distribution"
 # With the pip stage's folders, ccache has the library already.
