@@ -117,7 +117,7 @@ lanemath_status lanemath_linear_get_config(const lanemath_linear* layer,
 lanemath_status lanemath_linear_run(const lanemath_linear* layer, int64_t rows, const float* x,
                                     float* y) {
   return guarded(__func__, [&] {
-    check_and_run(dereference(layer, "layer"), {count_of(rows, "rows"), x, y, {}, false});
+    check_and_run(dereference(layer, "layer"), {count_of(rows, "rows"), x, y, {}, SIZE_MAX});
   });
 }
 
@@ -135,6 +135,6 @@ lanemath_status lanemath_linear_run_io(const lanemath_linear* layer, const lanem
     const lanemath_linear& linear = dereference(layer, "layer");
     const lanemath_linear_io call = read_struct(io, "io");
     check_and_run(linear, {count_of(call.rows, "rows"), call.x, call.y, checked_workspace(call),
-                           call.realtime != 0});
+                           call.realtime != 0 ? 1 : SIZE_MAX});
   });
 }

@@ -69,10 +69,10 @@ void run_linear(const PackedMatrix& matrix, Activation activation, const LinearC
     return;
   }
   const bool has_workspace = call.workspace.data() != nullptr;
-  const size_t most_threads = has_workspace ? threads_with_room(matrix, call) : SIZE_MAX;
+  const size_t room_for = has_workspace ? threads_with_room(matrix, call) : SIZE_MAX;
 
-  Team team(call.realtime ? 0 : matrix.microseconds(rows));
-  size_t threads = std::min(team.size(), most_threads);
+  Team team(matrix.microseconds(rows), call.most_threads);
+  size_t threads = std::min(team.size(), room_for);
   const bool split_by_row = rows >= std::min(outputs, threads * 2 * kTileRowsMultiple);
   threads = std::min(threads, split_by_row ? rows : divide_up(outputs, kLineFloats));
 

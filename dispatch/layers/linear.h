@@ -13,7 +13,7 @@ struct LinearCall {
   const float* x;
   float* y;
   std::span<std::byte> workspace;  // its data is null if the call should allocate
-  bool realtime;
+  size_t most_threads;             // with 1 and a workspace, the call is fit for real time
 };
 
 // Enough for any call of up to so many rows, at the current thread limit.

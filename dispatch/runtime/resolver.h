@@ -11,7 +11,7 @@ struct Isa {
   Extensions extensions;
 };
 
-// The best that the CPU can run. `request` is LANEMATH_ISA, or null; it can only lower the result.
+// The best that the CPU can run. `request` is LANEMATH_ISA, or null; it cannot raise the level.
 Isa resolve(const CpuFeatures& cpu, const char* request);
 
 const Isa& active_isa();

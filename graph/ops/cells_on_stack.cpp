@@ -105,7 +105,7 @@ CellOutputs plan_on_stack(Call& call, const std::shared_ptr<const RnnModel>& mod
     if (threads == 1 || plan.microseconds() < 2 * kLeastShare) {
       plan.run_alone(arrays, workspace);
     } else {
-      Team team(plan.microseconds());
+      Team team(plan.microseconds(), threads);
       plan.run(arrays, team, {workspace, bytes});
     }
   };

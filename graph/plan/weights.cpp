@@ -96,7 +96,7 @@ View multiply_narrow(Builder& builder, const View& x, const Dims& shape,
                 .x = static_cast<const float*>(operands[2]),
                 .y = static_cast<float*>(operands[0]),
                 .workspace = {static_cast<std::byte*>(operands[1]), bytes},
-                .realtime = threads == 1});
+                .most_threads = threads});
   };
   View y = builder.allocate(Type::float32, shape, x.is_constant());
   builder.emit({.name = "narrow product",

@@ -21,8 +21,8 @@ void with_team(std::size_t slices, double microseconds, std::size_t threads, con
     work(Member{});
     return;
   }
-  Team team(microseconds);
-  team.run(std::min(threads, slices), work);
+  Team team(microseconds, threads);
+  team.run(slices, work);
 }
 
 void run_band(const Pass& pass, Range band, std::size_t thread, const std::uintptr_t* bases) {

@@ -14,6 +14,9 @@
 
 #include "tests/guest/workloads.h"
 #include "tests/support/checkpoint.h"
+#include "tests/support/graph_run.h"
+#include "tests/support/precisions.h"
+#include "tests/support/sample_graphs.h"
 #include "tests/support/threads.h"
 #include "tests/support/values.h"
 
@@ -47,6 +50,25 @@ TEST_CASE("after threaded calls, a parent, its child and its grandchild all go o
     return all_match_serial() && threads_in_process() > 1 && holds_in_child(all_match_serial);
   }));
   CHECK(all_match_serial());
+}
+
+TEST_CASE("a graph starts no more threads than its own limit", "[fork]") {
+  constexpr int kGraphsLimit = 2;
+  const ScopedThreads threads(3 * kGraphsLimit);
+  for (const SampleGraph& sample : sample_graphs(160)) {
+    for (const lanemath_precision precision : kPrecisions) {
+      lanemath_graph_options options{};
+      options.precision = precision;
+      options.threads = kGraphsLimit;
+      const Plan plan = make_plan(load_graph(sample.model, options), sample.inputs);
+      CAPTURE(sample.name, precision);
+      CHECK(holds_in_child([&] {
+        const int before = threads_in_process();
+        run_plan(plan, sample.inputs);
+        return threads_in_process() - before <= kGraphsLimit;
+      }));
+    }
+  }
 }
 
 TEST_CASE("a child goes on after the host's own parallel region", "[fork]") {
