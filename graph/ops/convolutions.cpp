@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "graph/ops/convolving.h"
+#include "graph/plan/costs.h"
 
 namespace lanemath::graph {
 namespace {
@@ -163,6 +164,29 @@ struct Part {
   }
 };
 
+// With channels first, a stride's few phases are all that lies side by side in the result. It can
+// be quicker to fill vectors with places, and to interleave the phases afterwards.
+void multiply_phases(Builder& builder, const View& y, const View& x, const Weights& weights,
+                     const std::optional<View>& bias, std::size_t rank) {
+  const Dims order = y.order();
+  const auto inner = static_cast<std::size_t>(order.back());
+  if (inner > rank && inner <= 2 * rank) {
+    const std::size_t places = inner - rank;
+    const Terms terms = terms_of(x, weights.panels[0], rank + 1);
+    const double interleaving =
+        static_cast<double>(count_of(terms.result_shape())) * kInterleavingCycles;
+    if (y.shape[places] > 1 &&
+        cycles_for(terms, places) + interleaving < cycles_for(terms, inner)) {
+      const View apart = builder.allocate(
+          Type::float32, y.shape, with_last(order, static_cast<int64_t>(places)), y.is_constant());
+      multiply_into(builder, apart, x, weights, bias);
+      builder.copy(apart, y);
+      return;
+    }
+  }
+  multiply_into(builder, y, x, weights, bias);
+}
+
 void conv_transpose(Call& call) {
   call.require_floats(0);
   call.require_rank(1, 3);
@@ -204,8 +228,9 @@ void conv_transpose(Call& call) {
       });
   for (int64_t number = 0; number < parts; ++number) {
     const Part part(axes, static_cast<std::size_t>(number));
-    multiply_into(call.builder, part.of_result(arranged.by_group),
-                  part.of_input(call, arranged.input), part.of_weights(weights), bias);
+    multiply_phases(call.builder, part.of_result(arranged.by_group),
+                    part.of_input(call, arranged.input), part.of_weights(weights), bias,
+                    axes.size());
   }
   for (std::size_t i = 0; i < axes.size(); ++i) {
     arranged.y = arranged.y.sliced(i + 2, axes[i].first_place, axes[i].places);

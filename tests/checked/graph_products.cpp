@@ -125,6 +125,24 @@ TEST_CASE("a graph convolves with any window and grouping", "[graph]") {
   }
 }
 
+TEST_CASE("a graph upsamples long rows into a few channels", "[graph]") {
+  Random random(9);
+  for (const int64_t stride : {2, 3}) {
+    for (const int64_t taps : {4, 7}) {
+      for (const int64_t outputs : {1, 3, 8}) {
+        CAPTURE(stride, taps, outputs);
+        const Window window{{2, taps}, {2, stride}, {1, 1}, {0, 1, 1, 2}};
+        Net net;
+        const Array x = net.whole_numbers({2, 16, 2, 37}, -7, 7);
+        const Array w = net.whole_numbers({16, outputs, 2, taps}, -7, 7);
+        const std::string y =
+            net.op("ConvTranspose", {net.input(x), net.constant(w)}, window.fields());
+        require_near(compute(net, y, any_placement(random)), exact_conv_transpose(x, w, 1, window));
+      }
+    }
+  }
+}
+
 TEST_CASE("a graph pools with any window", "[graph]") {
   Random random(3);
   for (int round = 0; round < 100; ++round) {
