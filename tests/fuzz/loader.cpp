@@ -23,6 +23,13 @@ namespace {
 // new.
 constexpr int64_t kMostElementsRead = 1 << 16;
 
+// Any other fault of a file is found when it is opened, but this one only when the entry is read.
+bool is_damaged_entry(lanemath_status status) {
+  const std::string_view message = lanemath_last_error();
+  return status == LANEMATH_BAD_FILE && message.find(": the entry '") != std::string_view::npos &&
+         message.find(" is damaged") != std::string_view::npos;
+}
+
 void read_every_tensor(const lanemath_weights* weights) {
   lanemath_tensor_info info{};
   for (int64_t index = 0; accepted(lanemath_weights_at(weights, index, &info)); ++index) {
@@ -33,8 +40,7 @@ void read_every_tensor(const lanemath_weights* weights) {
       std::vector<float> values(info.count);
       const lanemath_status status =
           lanemath_weights_read(weights, info.name, values.data(), info.count);
-      // Damage to an archive's entry shows only once it is read.
-      require(accepted(status) || status == LANEMATH_BAD_FILE);
+      require(accepted(status) || is_damaged_entry(status));
     }
   }
 }
